@@ -35,12 +35,26 @@ TEXTBOOK_FAULTS = {
     "montgomery": ("montgomery-values", DIFFERS),
     "equal-neighbours": ("paired-values", DIFFERS),
     "after-folding": ("folded-values", DIFFERS),
+    "trims-padding": ("padded-tables", DIFFERS),
+    "shares-alike-tables": ("related-tables", DIFFERS),
+    "stops-at-zero": ("message-values", DIFFERS),
+    "32-products": ("many-products", DIFFERS),
+    "remembers-table": ("prove-state", DIFFERS),
     "challenge-one": ("edge-challenges", DIFFERS),
     "no-variables": ("no-variables", DIFFERS),
     "partial": ("partial-run", DIFFERS),
     "divides-at-last-point": ("proof-challenges", DIFFERS),
     "skips-last-sum": ("wrong-sum", ACCEPTS),
     "compares-first-limb": ("wrong-sum", ACCEPTS),
+    "adds-up-limbs": ("wrong-sum", ACCEPTS),
+    "trusts-zero-claim": ("decoy-sum", ACCEPTS),
+    "ignores-sign": ("decoy-sum", ACCEPTS),
+    "adds-up-errors": ("cancelling-errors", ACCEPTS),
+    "zero-is-no-final": ("decoy-final", ACCEPTS),
+    "remembers-proof": ("verify-state", ACCEPTS),
+    "checks-total-length": ("degree-too-high", UNCHECKED),
+    "passes-over-empty": ("degree-too-low", UNCHECKED),
+    "zero-needs-no-proof": ("too-few-rounds", UNCHECKED),
     "skips-final": ("false-claim", ACCEPTS),
     "allows-higher-degree": ("degree-too-high", UNCHECKED),
     "allows-lower-degree": ("degree-too-low", UNCHECKED),
@@ -54,6 +68,16 @@ TEXTBOOK_FAULTS = {
     "absorbs-two-coefficients": ("binds-messages", DIFFERS),
     "absorbs-32-bits": ("binds-messages", DIFFERS),
     "forgets-earlier-messages": ("binds-messages", DIFFERS),
+    "absorbs-the-sum": ("binds-messages", DIFFERS),
+    "absorbs-sum-of-limbs": ("binds-messages", DIFFERS),
+    "absorbs-trimmed": ("transcript-values", DIFFERS),
+    "adds-up-elements": ("binds-order", DIFFERS),
+    "adds-up-messages": ("binds-order", DIFFERS),
+    "prime-challenges": ("challenge-range", DIFFERS),
+    "repeats-a-limb": ("challenge-range", DIFFERS),
+    "32-bit-challenges": ("challenge-range", DIFFERS),
+    "short-montgomery-challenges": ("challenge-range", DIFFERS),
+    "omits-context": ("binds-context", UNCHECKED),
     "omits-claim": ("binds-claim", DIFFERS),
     "omits-rounds": ("binds-shape", DIFFERS),
     "omits-degree": ("binds-shape", DIFFERS),
@@ -103,8 +127,8 @@ def battery(engine, subject, names=None):
     for edge in engine.edges:
         if names is None or edge.name in names:
             cases = (case for index in edge.sets for case in engine.battery(edge, index))
-            for _, [verdict] in engine.judge_all(subject, map(engine.prepare, cases)):
-                yield edge.name, verdict
+            for _, verdicts in engine.judge_all(subject, map(engine.prepare, cases)):
+                yield from ((edge.name, verdict) for verdict in verdicts)
 
 
 def findings(engine, subject, names=None):
@@ -141,6 +165,13 @@ def test_a_fault_in_arithmetic_is_not_blamed_on_the_transcript(engine, tmp_path,
     assert not findings(engine, load(engine, library, fault), {"same-challenges", "binds-claim"})
 
 
+def test_a_sampler_that_reads_whole_bytes_is_no_finding(engine, libraries):
+    subject = load(engine, libraries["textbook"], "drops-a-byte")
+    outcomes = Counter(v.outcome for _, v in battery(engine, subject, {"challenge-range"}))
+    assert outcomes[Outcome.PASS] > 100
+    assert not any(outcome.is_finding for outcome in outcomes)
+
+
 def test_a_lie_survives_by_luck_only_in_the_field_of_19(engine, tmp_path):
     subject = load(engine, compile_candidate(tmp_path, "textbook", "-DONE_PROTOCOL", "-O0"))
     verdicts = [verdict for _, verdict in battery(engine, subject, {"false-claim"})]
@@ -162,7 +193,7 @@ def test_stored_calls_stay_small_at_every_size(engine, libraries):
     for edge in engine.edges:
         for key in range(0, 160, 7):
             case = Case(edge.index, 5, key, key, size=24, lift=LIFTED, seed=key)
-            [call] = engine.prepare(bytes(case)).calls
+            call = engine.prepare(bytes(case)).calls[-1]
             assert sum(map(len, call.inputs.values())) < 20_000
 
 
@@ -170,8 +201,9 @@ def test_stored_calls_stay_small_at_every_size(engine, libraries):
 @given(st.binary(min_size=16, max_size=60))
 def test_any_case_passes_and_replays_from_its_stored_call(engine, libraries, case):
     subject = load(engine, libraries["textbook"])
-    [verdict] = engine.run(subject, engine.prepare(case[:7] + b"\0" + case[8:]))
-    assert not verdict.outcome.is_finding, verdict.detail
+    verdicts = engine.run(subject, engine.prepare(case[:7] + b"\0" + case[8:]))
+    assert not [verdict.detail for verdict in verdicts if verdict.outcome.is_finding]
+    verdict = verdicts[len(verdicts) // 2]
     stored = Call.from_json(json.loads(json.dumps(verdict.call.to_json())))
     batch = engine.restore([stored])
     [answer] = subject.answer([stored])
@@ -184,7 +216,7 @@ def test_any_case_passes_and_replays_from_its_stored_call(engine, libraries, cas
 def test_a_damaged_stored_call_is_set_aside_or_judged_rightly(engine, libraries, number, data):
     subject = load(engine, libraries["textbook"])
     case = Case(number % 256, number >> 8 & 255, key=number >> 16 & 255, size=60, seed=number >> 65)
-    [call] = engine.prepare(bytes(case)).calls
+    call = engine.prepare(bytes(case)).calls[-1]
     params, inputs = dict(call.params), dict(call.inputs)
     name = data.draw(st.sampled_from([*params, *inputs, *inputs]))
     word = data.draw(st.integers(-1, 12) | st.sampled_from([2**31, 2**32, 2**63 - 1]))

@@ -15,7 +15,8 @@ from fuzzctl.sumcheck.words import (
 )
 
 MOST_SHOWN = 32  # values of one table; the stored call has them all
-EDITS = {3: "claim", 4: "number of rounds", 5: "degree bound"}
+EDITS = {3: "claim", 4: "number of rounds", 5: "degree bound", 6: "seed"}
+SWAPS = (7, 8)
 
 Row = tuple[str, str, str]
 
@@ -135,7 +136,9 @@ def explain(verdict: Verdict, _expected: Mapping[str, bytes], answer: Answer | N
     if params["own_transcript"]:
         lines.append(f"the candidate draws the challenges, from the seed {params['seed']}")
     heads, edit = ("oracle", "candidate"), params.get("edit")
-    if edit is not None:
+    if edit in SWAPS:
+        heads = ("verifier", "verifier, after the swap")
+    elif edit is not None:
         heads = (
             "prover",
             f"verifier, with another {EDITS.get(edit, 'message')}" if edit else "verifier",

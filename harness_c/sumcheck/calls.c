@@ -23,6 +23,10 @@ static const char *const TRANSCRIPT_RULES[EDIT_KINDS] = {
     [EDIT_CLAIM] = "Fiat-Shamir: the challenges depend on the claimed sum",
     [EDIT_ROUNDS] = "Fiat-Shamir: the challenges depend on the number of rounds",
     [EDIT_DEGREE] = "Fiat-Shamir: the challenges depend on the degree bound",
+    [EDIT_CONTEXT] = "Fiat-Shamir: the challenges depend on what the caller absorbed before, such as commitments",
+    [EDIT_SWAP_ELEMENTS] = "Fiat-Shamir: each challenge depends on the order of the elements before it",
+    [EDIT_SWAP_MESSAGES] = "Fiat-Shamir: each challenge depends on the order of the messages before it",
+    [EDIT_SPREAD] = "Sumcheck, verifier: each challenge is drawn from the whole field",
 };
 
 static bool holds_elements(const fz_call *call, int input, size_t count) {
@@ -66,7 +70,7 @@ static const char *expect_proof(fz_call *call) {
     if (!protocol_for(call, &s)) return "the candidate has no prover for this field, shape and size";
     if (!params[OWN_TRANSCRIPT] && !holds_elements(call, CHALLENGES, (size_t)params[ROUNDS]))
         return "there must be one challenge for each round";
-    if (call->op == OP_TRANSCRIPT && params[EDIT] && params[EDIT] < EDIT_ROUNDS && !holds_elements(call, DELTA, 1))
+    if (call->op == OP_TRANSCRIPT && takes_delta(params[EDIT]) && !holds_elements(call, DELTA, 1))
         return "delta must be one field element";
 
     call->reason = call->op == OP_TRANSCRIPT ? TRANSCRIPT_RULES[params[EDIT]] : PROVER_RULE;

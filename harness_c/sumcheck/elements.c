@@ -32,6 +32,11 @@ element over(sc_field field, element a, element b) {
 
 element halved(sc_field field, element a) { return times(field, a, small(sc_modulus(field) / 2 + 1)); }
 
+/* 2^bits: what a value is multiplied by in Montgomery form. */
+element radix(sc_field field, unsigned bits) {
+    return small((uint64_t)(((unsigned __int128)1 << bits) % sc_modulus(field)));
+}
+
 bool in_range(sc_field field, const uint64_t *limbs, size_t count) {
     uint64_t p = sc_modulus(field);
     for (size_t i = 0; i < count; i++)
@@ -75,8 +80,7 @@ static void offer_carries(sc_field field) {
 static void offer_montgomery(sc_field field) {
     static const unsigned radix_bits[] = {32, 64, 52};
     for (size_t r = 0; r < FZ_COUNT(radix_bits); r++) {
-        element scale = small(1);
-        for (unsigned bit = 0; bit < radix_bits[r]; bit++) scale = halved(field, scale);
+        element scale = over(field, small(1), radix(field, radix_bits[r]));
         for (uint32_t i = 0; i < tables[field].ends[CARRY]; i++)
             offer(field, times(field, small(tables[field].values[i]), scale).limb[0]);
     }
@@ -155,15 +159,24 @@ element draw_challenge(const source *from, uint32_t degree, uint32_t kind) {
     }
 }
 
-/* Never 0. The last kinds get past a comparison or a hash that reads only part of an element. */
+/* Never 0. The later kinds get past a comparison or a hash that reads only part of an element, or
+ * of its Montgomery form, or that folds its limbs into one. */
 element draw_error(const source *from, uint32_t kind) {
     element e = {{0}};
     unsigned bits = 63 - (unsigned)__builtin_clzll(from->p);
+    uint32_t at = fz_below(from->rng, from->width), other = (at + 1 + fz_below(from->rng, from->width - 1)) % from->width;
+    e.limb[at] = UINT64_C(1) << fz_below(from->rng, bits + 1);
     switch (kind % ERROR_KINDS) {
     case 0: return draw(from, GENERIC);
     case 1: return small(1);
     case 2: return small(from->p - 1);
-    case 3: e.limb[fz_below(from->rng, from->width)] = UINT64_C(1) << fz_below(from->rng, bits + 1); return e;
-    default: e.limb[from->width - 1] = UINT64_C(1) << (bits + 1) / 2 << fz_below(from->rng, bits / 4 + 1); return e;
+    case 3: return e;
+    case 4:
+        e = small(0);
+        e.limb[from->width - 1] = UINT64_C(1) << (bits + 1) / 2 << fz_below(from->rng, bits / 4 + 1);
+        return e;
+    case 5: return over(from->field, e, radix(from->field, 32u << fz_below(from->rng, 2)));
+    case 6: e.limb[other] = from->p - e.limb[at]; return e;
+    default: e.limb[other] = e.limb[at]; return e;
     }
 }

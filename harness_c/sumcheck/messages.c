@@ -53,6 +53,16 @@ void balance(const sc_wire *wire, uint64_t *message, element claim, uint32_t kee
     put_element(message, index, width, plus(wire->field, element_at(message, index, width), gap));
 }
 
+/* Another element of a message, which counts as much in g(0) + g(1) if there is such a one. */
+uint32_t partner(const sc_wire *wire, uint32_t length, uint32_t index, uint64_t choice) {
+    uint32_t other = index;
+    for (uint32_t i = 0; i + 1 < length; i++) {
+        other = (index + 1 + (uint32_t)((choice + i) % (length - 1))) % length;
+        if (!is_full(wire->form) || weight(wire, other) == weight(wire, index)) break;
+    }
+    return other;
+}
+
 /* Restates each short message as the same polynomial at the wire's own degree. */
 void raise_degree(const sc_wire *wire, element claim, const uint64_t *challenges, fz_sc_transcript *t) {
     static fz_sc_transcript sent;

@@ -14,11 +14,18 @@ enum { OP_VERIFY = FZ_SC_GKR_LAYER + 1, OP_TRANSCRIPT };
 enum { FIELD, VARIABLES, ROUNDS, DEGREE, ORDER, FORM, OWN_TRANSCRIPT, SEED, EDIT, EDIT_ROUND, EDIT_ELEMENT };
 enum { PROTOCOL, POLYNOMIAL, PROOF = POLYNOMIAL, CHALLENGES, CLAIM = CHALLENGES, DELTA = CHALLENGES };
 enum { TRANSCRIPT, FAULT, EARLIER };
-enum { EDIT_NONE, EDIT_ONE, EDIT_BALANCED, EDIT_CLAIM, EDIT_ROUNDS, EDIT_DEGREE, EDIT_KINDS };
+enum {
+    EDIT_NONE, EDIT_ONE, EDIT_BALANCED, EDIT_CLAIM, EDIT_ROUNDS, EDIT_DEGREE, EDIT_CONTEXT, EDIT_SWAP_ELEMENTS,
+    EDIT_SWAP_MESSAGES, EDIT_SPREAD, EDIT_KINDS
+};
 enum {
     PROBE_SHAPE, PROBE_ROUNDS, PROBE_DEGREE, PROBE_TERMS, PROBE_MESSAGE, PROBE_CHALLENGE,
     PROBE_VERDICT, PROBE_SURVIVED
 };
+
+static inline bool edits_message(int64_t edit) { return edit && (edit < EDIT_CLAIM || edit > EDIT_CONTEXT); }
+static inline bool takes_delta(int64_t edit) { return edits_message(edit) || edit == EDIT_CLAIM; }
+static inline uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 /* elements.c: arithmetic for building cases, and the values at which it tends to break. */
 
@@ -57,6 +64,7 @@ element minus(sc_field field, element a, element b);
 element times(sc_field field, element a, element b);
 element over(sc_field field, element a, element b);
 element halved(sc_field field, element a);
+element radix(sc_field field, unsigned bits);
 bool in_range(sc_field field, const uint64_t *limbs, size_t count);
 
 void init_palettes(void);
@@ -67,7 +75,7 @@ element draw(const source *from, palette colours);
 element draw_challenge(const source *from, uint32_t degree, uint32_t kind);
 uint32_t challenge_kinds(uint32_t degree);
 element draw_error(const source *from, uint32_t kind);
-enum { ERROR_KINDS = 5 };
+enum { ERROR_KINDS = 8 };
 
 /* messages.c: transcripts, in memory and as words. */
 
@@ -78,6 +86,7 @@ void add_message(fz_sc_transcript *t, const uint64_t *limbs, uint32_t length);
 element reduce_claim(const sc_wire *wire, element claim, const uint64_t *message, element challenge);
 element message_sum(const sc_wire *wire, const uint64_t *message);
 void balance(const sc_wire *wire, uint64_t *message, element claim, uint32_t keep, uint32_t wanted);
+uint32_t partner(const sc_wire *wire, uint32_t length, uint32_t index, uint64_t choice);
 void raise_degree(const sc_wire *wire, element claim, const uint64_t *challenges, fz_sc_transcript *t);
 bool fits_limits(const fz_sc_transcript *t);
 size_t transcript_room(uint32_t width);
@@ -119,7 +128,8 @@ typedef struct {
     sc_field field;
     uint32_t variables; /* or ANY_SIZE */
     uint32_t traits;
-    bool prover, verifier, constants;
+    uint32_t shapes; /* bit i for fz_sc_shape i; 0 for all */
+    bool prover, verifier, constants, full_form;
 } wanted;
 enum { ANY_SIZE = 255 };
 const fz_sc_protocol *pick_protocol(const wanted *needs, uint32_t *key);
@@ -137,16 +147,16 @@ bool is_flat(const fz_sc_protocol *protocol);
 bool flat_can_take(const statement *s);
 fz_status prove_flat(const statement *s, uint64_t seed, fz_sc_transcript *result, fz_verdict *fault);
 
-/* prover_cases.c, polynomials.c and verifier_cases.c: sealing. */
+/* prover_cases.c, shapes.c, tables.c, aim.c and verifier_cases.c: sealing. */
 
 typedef enum {
     DENSE, TERMS, MANY_TERMS, REPEATED_TERMS, CANCELLING_TERMS, GIVEN_TERMS, ZERO, EDGE_VALUES,
-    NEIGHBOURS, FOLDED
+    NEIGHBOURS, FOLDED, PADDED, RELATED, LISTED
 } content;
 
 typedef enum {
     HONEST, FALSE_CLAIM, WRONG_FINAL, WRONG_SUM, EDITED, TOO_LONG, TOO_SHORT, EXTRA_ROUNDS,
-    MISSING_ROUNDS, OUT_OF_RANGE
+    MISSING_ROUNDS, OUT_OF_RANGE, DECOY_SUM, DECOY_FINAL, CANCELLING
 } lie;
 
 /* An edge, and the one way in which its cases differ from plain ones. */
@@ -156,10 +166,17 @@ typedef struct {
     palette palette;
     lie lie;
     uint32_t edit;
-    bool edge_challenges, no_variables, constant, partial, own_transcript;
+    uint32_t shapes;     /* as in `wanted` */
+    uint32_t zeros_from; /* from this variant on, if not 0, a claim of 0 is proved by messages of zeros */
+    bool edge_challenges, no_variables, constant, partial, own_transcript, many_products, aimed, in_a_row;
 } style;
 
-enum { SHAPES = 10, VALUE_VARIANTS = 5, NEIGHBOUR_VARIANTS = 4, LENGTH_VARIANTS = 4, GIVEN_TERM = 12 };
+enum { SHAPES = 10, VALUE_VARIANTS = 5, NEIGHBOUR_VARIANTS = 4, CROWD_SIZES = 25, GIVEN_TERM = 12 };
+enum { AIM_SUM, AIM_VALUE, AIM_COEFFICIENT, AIM_NEXT_CLAIM, AIM_SLOPE, AIM_VARIANTS };
+enum { OTHER_DEGREE, OTHER_DEGREE_THROUGHOUT, ONE_OFF, FAR_OFF, EVENED_OUT, ZEROS_ONE_OFF, ZEROS_FAR_OFF, LENGTH_VARIANTS };
+/* What a careless check may take for the claim. Those from WHOLE_MESSAGE on are for sums alone. */
+enum { NOTHING, NEGATIVE, DOUBLE, HALF, LAST_CLAIM, FIRST_CLAIM, WHOLE_MESSAGE };
+enum { ALL_ZERO = WHOLE_MESSAGE, CONSTANT, RIGHT_AT_0, REPLAYED, SUM_DECOYS };
 
 typedef struct {
     fz_batch *batch;
@@ -176,10 +193,12 @@ uint32_t within_limits(const fz_sc_protocol *protocol, uint32_t n);
 void choose_challenges(sealing *job, uint32_t rounds, uint32_t degree);
 void lay_out(const sealing *job, uint32_t shape, statement *s);
 void fill_in(const sealing *job, statement *s);
+void alter_values(const source *from, multilinear *m, bool swap);
+void aim(const sealing *job, const fz_call *call, statement *s);
 void seal_prover(fz_batch *batch, const fz_case *recipe);
 void seal_verifier(fz_batch *batch, const fz_case *recipe);
 
-/* calls.c, verdicts.c and fiat_shamir.c: running and judging. */
+/* calls.c, verdicts.c, fiat_shamir.c and spread.c: running and judging. */
 
 static inline sc_wire wire_of(const fz_call *call) {
     return (sc_wire){(sc_field)call->params[FIELD], (sc_form)call->params[FORM], (uint32_t)call->params[DEGREE]};
@@ -197,5 +216,7 @@ bool same_values(const fz_call *call, const fz_sc_transcript *actual, element ex
 bool same_challenges(const fz_call *call, const fz_sc_transcript *actual, const uint64_t *expected,
                      fz_verdict *verdict);
 void check_transcript(const fz_call *call, fz_sc_transcript *earlier, fz_sc_transcript *later, fz_verdict *verdict);
+enum { SPREAD_SAMPLES = 10 };
+void judge_spread(sc_field field, element samples[SPREAD_SAMPLES], uint32_t round, fz_verdict *verdict);
 
 #endif

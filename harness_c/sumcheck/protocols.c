@@ -79,7 +79,8 @@ static bool meets(const fz_sc_protocol *p, const wanted *needs) {
     bool sized = needs->variables == ANY_SIZE || (needs->variables >= p->min_variables &&
                  needs->variables <= p->max_variables && !(is_gkr(p) && needs->variables % 2));
     return sized && p->fields >> needs->field & 1 && (p->traits & needs->traits) == needs->traits &&
-           (p->prove || !needs->prover) && (p->verify || !needs->verifier) && (!needs->constants || !least_degree(p));
+           (p->prove || !needs->prover) && (p->verify || !needs->verifier) && (!needs->constants || !least_degree(p)) &&
+           (!needs->shapes || needs->shapes >> p->shape & 1) && (!needs->full_form || is_full((sc_form)p->form));
 }
 
 /* The protocol that `key` picks if it meets the needs, or NULL. What is left of `key` chooses the shape. */

@@ -13,6 +13,8 @@ uint32_t searched_size(const fz_case *recipe) {
 /* Roughly the prime-field multiplications of a proof: what AFL++ may spend, and a lifted case. */
 static const uint64_t SEARCH_WORK = UINT64_C(1) << 13, LIFTED_WORK = UINT64_C(1) << 27;
 
+enum { REPEATED_VARIABLES = 16 }; /* the most for a case that needs several proofs */
+
 static uint64_t work(const statement *s) {
     uint64_t factors = 0, width = sc_width(s->field);
     for (uint32_t i = 0; i < s->product_count; i++) factors += s->products[i].degree;
@@ -48,7 +50,7 @@ uint32_t within_limits(const fz_sc_protocol *protocol, uint32_t n) {
 static void fit_to_budget(sealing *job, uint32_t shape, statement *s) {
     lay_out(job, shape, s);
     if (!job->recipe->lifted) {
-        while (work(s) > SEARCH_WORK && s->n > 3 &&
+        while (work(s) > SEARCH_WORK && s->n > (job->style->many_products ? 1 : 3) &&
                within_limits(job->protocol, s->n - 1 - is_gkr(job->protocol)) < s->n)
             s->n -= 1 + is_gkr(job->protocol);
         return;
@@ -66,17 +68,37 @@ static void fit_to_budget(sealing *job, uint32_t shape, statement *s) {
 static void plan_edit(const sealing *job, fz_call *call) {
     sc_wire wire = wire_of(call);
     uint32_t position = job->recipe->position, variant = job->recipe->variant, edit = job->style->edit;
-    if (edit == EDIT_ONE || edit == EDIT_ROUNDS) edit += variant % 2;
+    if (edit == EDIT_ONE || edit == EDIT_ROUNDS || edit == EDIT_SWAP_ELEMENTS) edit += variant % 2;
     if (edit == EDIT_DEGREE && least_degree(job->protocol) == greatest_degree(job->protocol)) edit = EDIT_ROUNDS;
     call->params[EDIT] = edit;
-    if (!edit || edit >= EDIT_ROUNDS) return;
-    if (edit != EDIT_CLAIM) {
+    if (!takes_delta(edit)) return;
+    if (edits_message(edit)) {
         uint32_t length = sc_message_length(&wire);
         call->params[EDIT_ELEMENT] = position % length;
         call->params[EDIT_ROUND] = position / length % call->params[ROUNDS];
     }
     element delta = draw_error(&job->from, variant / 2);
     call->inputs[DELTA] = fz_keep(job->batch, delta.limb, job->from.width * sizeof(uint64_t));
+}
+
+/* A near twin of the call, and then the call again, for a prover that remembers too much. */
+static void add_twin(sealing *job, const fz_call *first, statement *s) {
+    enum { OTHER_CHALLENGE, OTHER_ENTRY, SWAPPED_ENTRIES, OTHER_COEFFICIENT };
+    fz_rng *rng = job->from.rng;
+    fz_call *twin = fz_add(job->batch, first->op);
+    *twin = *fz_add(job->batch, first->op) = *first;
+    uint32_t variant = job->recipe->variant, width = job->from.width;
+    if (variant == OTHER_CHALLENGE && first->params[OWN_TRANSCRIPT]) {
+        twin->params[SEED] ^= 1;
+    } else if (variant == OTHER_CHALLENGE) {
+        put_element(job->challenges, fz_below(rng, s->n), width, draw(&job->from, GENERIC));
+        twin->inputs[CHALLENGES] = fz_keep(job->batch, job->challenges, first->inputs[CHALLENGES].len);
+    } else if (variant == OTHER_COEFFICIENT && job->protocol->shape == FZ_SC_PRODUCTS) {
+        put_element(s->products[fz_below(rng, s->product_count)].coefficient, 0, width, draw(&job->from, GENERIC));
+    } else {
+        alter_values(&job->from, &s->multilinears[fz_below(rng, s->multilinear_count)], variant == SWAPPED_ENTRIES);
+    }
+    twin->inputs[POLYNOMIAL] = write_statement(job->batch, s);
 }
 
 void seal_prover(fz_batch *batch, const fz_case *recipe) {
@@ -94,11 +116,12 @@ void seal_prover(fz_batch *batch, const fz_case *recipe) {
         .prover = true,
         .verifier = transcript,
         .constants = style->constant,
+        .shapes = style->shapes,
         .traits = (own ? FZ_SC_FIAT_SHAMIR : 0) | (style->partial ? FZ_SC_PARTIAL : 0) |
                   (style->edge_challenges || style->content == FOLDED ? FZ_SC_CHOSEN : 0),
     };
     job.protocol = pick_protocol(&needs, &key);
-    if (!job.protocol) {
+    if (!job.protocol || ((style->aimed || style->in_a_row) && n > REPEATED_VARIABLES)) {
         add_call(batch, style->edge.op, needs.field, NULL);
         return;
     }
@@ -117,9 +140,11 @@ void seal_prover(fz_batch *batch, const fz_case *recipe) {
     call->params[ROUNDS] = rounds;
     call->params[DEGREE] = degree;
     call->params[OWN_TRANSCRIPT] = own;
+    if (style->aimed) aim(&job, call, &s);
     call->inputs[POLYNOMIAL] = write_statement(batch, &s);
     if (own) call->params[SEED] = (int64_t)(fz_next(&rng) >> 11); /* exact as a JSON number */
     else call->inputs[CHALLENGES] = fz_keep(batch, job.challenges, rounds * job.from.width * sizeof(uint64_t));
     if (transcript) plan_edit(&job, call);
+    if (style->in_a_row) add_twin(&job, call, &s);
     batch->size = (int32_t)s.n;
 }

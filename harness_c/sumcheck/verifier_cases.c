@@ -7,7 +7,8 @@ typedef struct {
     sc_wire wire;
     uint32_t rounds;
     bool constants; /* the challenges are not ours, so only constant messages can be kept consistent */
-    element claim, running;
+    bool zeros;
+    element claim, running, earlier; /* the first claim, the latest, and the one before that */
     fz_sc_transcript *proof;
 } forgery;
 
@@ -33,7 +34,7 @@ static void compose(const forgery *f, const sc_wire *wire, element sum, uint64_t
     if (must_be_constant(f, f->proof->message_count)) return encode_constant(wire, sum, m);
     bool edges = f->job.style->content == EDGE_VALUES;
     uint32_t variant = f->job.recipe->variant, length = sc_message_length(wire);
-    for (uint32_t i = 0; i < length; i++)
+    for (uint32_t i = 0; i < length && !f->zeros; i++)
         put_element(m, i, from->width, draw(from, edges ? (palette)(BASIC + variant % 3) : GENERIC));
     if (edges && variant == 3) encode_constant(wire, sum, m);
     if (edges && variant == 4) memset(m, 0, sizeof(message));
@@ -50,6 +51,7 @@ static void compose(const forgery *f, const sc_wire *wire, element sum, uint64_t
 
 /* Sends `length` elements, and moves the claim on as if they were read under `reading`. */
 static void send(forgery *f, const uint64_t *m, uint32_t length, const sc_wire *reading) {
+    f->earlier = f->running;
     f->running = reduce_claim(reading, f->running, m, challenge(f, f->proof->message_count));
     add_message(f->proof, m, length);
 }
@@ -62,10 +64,44 @@ static void send_consistent(forgery *f, const sc_wire *wire) {
 
 static element error(const forgery *f) { return draw_error(&f->job.from, f->job.recipe->variant); }
 
-static void send_wrong_sum(forgery *f) {
+static void send_sum(forgery *f, element sum) {
     message m = {0};
-    compose(f, &f->wire, plus(f->wire.field, f->running, error(f)), m);
+    compose(f, &f->wire, sum, m);
     send(f, m, sc_message_length(&f->wire), &f->wire);
+}
+
+/* A verifier may pass over a message with nothing in it, and keep its claim. */
+static void maybe_keep_claim(forgery *f) {
+    if (fz_below(f->job.from.rng, 2)) f->running = f->earlier;
+}
+
+static element decoy(const forgery *f) {
+    sc_field field = f->wire.field;
+    switch (f->zeros ? WHOLE_MESSAGE : f->job.recipe->variant) {
+    case NOTHING: return small(0);
+    case NEGATIVE: return minus(field, small(0), f->running);
+    case DOUBLE: return plus(field, f->running, f->running);
+    case HALF: return halved(field, f->running);
+    case LAST_CLAIM: return f->earlier;
+    case FIRST_CLAIM: return f->claim;
+    default: return draw(&f->job.from, GENERIC);
+    }
+}
+
+static void send_decoy(forgery *f) {
+    const fz_sc_transcript *proof = f->proof;
+    message m = {0};
+    uint32_t variant = f->job.recipe->variant, length = sc_message_length(&f->wire);
+    if (variant < WHOLE_MESSAGE || f->zeros) return send_sum(f, decoy(f));
+    if (variant == CONSTANT) encode_constant(&f->wire, decoy(f), m);
+    if (variant == RIGHT_AT_0) {
+        compose(f, &f->wire, decoy(f), m);
+        put_element(m, 0, proof->width, f->running);
+    }
+    if (variant == REPLAYED && proof->message_count)
+        memcpy(m, proof->messages + message_offset(proof, proof->message_count - 1), length * proof->width * sizeof *m);
+    send(f, m, length, &f->wire);
+    if (variant == ALL_ZERO) maybe_keep_claim(f);
 }
 
 static void send_edited(forgery *f) {
@@ -77,19 +113,22 @@ static void send_edited(forgery *f) {
 }
 
 /* Variants: a true message of another degree, here or in every round; one that is right once its
- * tail is ignored or filled with zeros; and a much longer or an empty one. */
+ * tail is ignored or filled with zeros; a much longer or an empty one; and one for whose length
+ * another makes up. */
 static void send_wrong_length(forgery *f, bool longer) {
     message m = {0};
     sc_wire other = {f->wire.field, f->wire.form, longer ? f->wire.degree + 1 : f->wire.degree - 1};
     uint32_t variant = f->job.recipe->variant, length = sc_message_length(&f->wire), width = f->job.from.width;
-    if (variant < 2 && sc_message_length(&other)) return send_consistent(f, &other);
+    bool far = variant == FAR_OFF || variant == ZEROS_FAR_OFF;
+    if ((variant < ONE_OFF || variant == EVENED_OUT) && sc_message_length(&other)) return send_consistent(f, &other);
     compose(f, &f->wire, f->running, m);
-    uint32_t sent = longer ? length + (variant == 3 ? 3 : 1) : variant == 3 ? 0 : length - 1;
+    uint32_t sent = longer ? length + (far ? 3 : 1) : far ? 0 : length - 1;
     for (uint32_t i = length; i < sent; i++)
-        put_element(m, i, width, variant == 3 ? draw(&f->job.from, GENERIC) : small(0));
+        put_element(m, i, width, far ? draw(&f->job.from, GENERIC) : small(0));
     for (uint32_t i = sent; i < length; i++) put_element(m, i, width, small(0));
     if (sent && sent < length) balance(&f->wire, m, f->running, 1, 0);
     send(f, m, sent, &f->wire);
+    if (!sent) maybe_keep_claim(f);
 }
 
 /* The right value plus a multiple of p, within the bits that an encoding has. */
@@ -110,7 +149,8 @@ static void send_out_of_range(forgery *f) {
 
 static void send_lie(forgery *f, lie kind) {
     switch (kind) {
-    case WRONG_SUM: return send_wrong_sum(f);
+    case WRONG_SUM: return send_sum(f, plus(f->wire.field, f->running, error(f)));
+    case DECOY_SUM: return send_decoy(f);
     case EDITED: return send_edited(f);
     case TOO_LONG: return send_wrong_length(f, true);
     case TOO_SHORT: return send_wrong_length(f, false);
@@ -122,18 +162,36 @@ static void send_lie(forgery *f, lie kind) {
 static void forge(forgery *f, lie kind) {
     const fz_case *recipe = f->job.recipe;
     uint32_t sent = f->rounds, at = recipe->position % (f->rounds + !f->rounds), step = 1 + is_gkr(f->job.protocol);
-    bool everywhere = (kind == TOO_LONG || kind == TOO_SHORT) && recipe->variant == 1;
+    bool lengths = kind == TOO_LONG || kind == TOO_SHORT;
+    bool everywhere = lengths && recipe->variant == OTHER_DEGREE_THROUGHOUT;
+    uint32_t evening = lengths && recipe->variant == EVENED_OUT ? (at + 1) % f->rounds : at;
     if (kind == EXTRA_ROUNDS) sent += step * (1 + recipe->variant / 2);
-    if (kind == MISSING_ROUNDS) sent = recipe->variant == 1 ? 0 : sent - step;
+    if (kind == MISSING_ROUNDS) sent = recipe->variant % 2 ? 0 : sent - step;
 
-    element at_the_end = f->running = f->claim;
+    element at_the_end = f->running;
     for (uint32_t j = 0; j < sent; j++) {
-        send_lie(f, j == at || everywhere ? kind : HONEST);
+        if (j == at || everywhere) send_lie(f, kind);
+        else send_lie(f, j != evening ? HONEST : kind == TOO_LONG ? TOO_SHORT : TOO_LONG);
         if (j < f->rounds) at_the_end = f->running;
     }
     /* A verifier may stop after its own number of rounds, or follow the proof to its end. */
     if (kind == EXTRA_ROUNDS && recipe->variant % 2) f->running = at_the_end;
     if (kind == WRONG_FINAL || kind == FALSE_CLAIM) f->running = plus(f->wire.field, f->running, error(f));
+    if (kind == DECOY_FINAL) f->running = decoy(f);
+}
+
+/* Two checks that are off by equal or opposite amounts, for a verifier that tests only their total. */
+static void forge_cancelling(forgery *f) {
+    const source *from = &f->job.from;
+    uint32_t checks = f->rounds + !!(f->job.protocol->traits & FZ_SC_CHECKS_FINAL);
+    uint32_t first = f->job.recipe->position % checks, second = (first + 1 + fz_below(from->rng, checks - 1)) % checks;
+    element gap = error(f), other = f->job.recipe->variant < ERROR_KINDS ? minus(from->field, small(0), gap) : gap;
+    for (uint32_t j = 0; j <= f->rounds; j++) {
+        element off = first == second ? small(0) : j == first ? gap : j == second ? other : small(0);
+        element value = plus(from->field, f->running, off);
+        if (j < f->rounds) send_sum(f, value);
+        else f->running = value;
+    }
 }
 
 /* Adds to g a polynomial with as many roots as the degree allows that carries the error in the
@@ -187,6 +245,24 @@ static void defend_false_claim(forgery *f) {
     f->running = element_at(claims, f->rounds, width);
 }
 
+static void write_arguments(const forgery *f, fz_call *call) {
+    fz_batch *batch = f->job.batch;
+    uint8_t *words = fz_alloc(batch, transcript_room(f->proof->width));
+    call->inputs[PROOF] = (fz_in){words, write_transcript(f->proof, words)};
+    call->inputs[CLAIM] = fz_keep(batch, f->claim.limb, f->proof->width * sizeof(uint64_t));
+}
+
+/* The proof with one value changed, and then the proof again, for a verifier that remembers too much. */
+static void add_twin(forgery *f, const fz_call *first) {
+    fz_sc_transcript *proof = f->proof;
+    fz_call *twin = fz_add(f->job.batch, OP_VERIFY);
+    *twin = *fz_add(f->job.batch, OP_VERIFY) = *first;
+    uint64_t *const places[] = {f->claim.limb, proof->messages, proof->challenges, proof->values};
+    const uint32_t counts[] = {1, f->rounds * sc_message_length(&f->wire), f->rounds, 1}, variant = f->job.recipe->variant;
+    put_element(places[variant], fz_below(f->job.from.rng, counts[variant]), proof->width, draw(&f->job.from, GENERIC));
+    write_arguments(f, twin);
+}
+
 static uint32_t clamp(uint32_t x, uint32_t low, uint32_t high) { return x < low ? low : x > high ? high : x; }
 
 void seal_verifier(fz_batch *batch, const fz_case *recipe) {
@@ -199,6 +275,7 @@ void seal_verifier(fz_batch *batch, const fz_case *recipe) {
     wanted needs = {
         .field = f.job.from.field, .variables = style->no_variables ? 0 : ANY_SIZE, .verifier = true,
         .constants = style->constant, .traits = style->edge_challenges ? FZ_SC_CHOSEN : 0,
+        .full_form = style->lie == DECOY_SUM || style->lie == CANCELLING,
     };
     const fz_sc_protocol *protocol = f.job.protocol = pick_protocol(&needs, &key);
     fz_call *call = add_call(batch, OP_VERIFY, needs.field, protocol);
@@ -217,19 +294,21 @@ void seal_verifier(fz_batch *batch, const fz_case *recipe) {
 
     clear_transcript(&proof, needs.field);
     choose_challenges(&f.job, f.rounds + (style->lie == EXTRA_ROUNDS ? 4 : 0), degree);
-    f.claim = draw(&f.job.from, style->content == EDGE_VALUES ? BASIC : GENERIC);
+    f.zeros = style->zeros_from && recipe->variant >= style->zeros_from;
+    f.claim = f.zeros ? small(0) : draw(&f.job.from, style->content == EDGE_VALUES ? BASIC : GENERIC);
+    f.earlier = f.running = f.claim;
     if (style->lie == FALSE_CLAIM && !own) defend_false_claim(&f);
+    else if (style->lie == CANCELLING) forge_cancelling(&f);
     else forge(&f, style->no_variables && recipe->variant ? WRONG_FINAL : style->lie);
 
     proof.challenge_count = own ? 0 : proof.message_count > f.rounds ? proof.message_count : f.rounds;
     memcpy(proof.challenges, f.job.challenges, sizeof proof.challenges);
     proof.value_count = 1;
     put_element(proof.values, 0, width, f.running);
-    uint8_t *words = fz_alloc(batch, transcript_room(width));
-    call->inputs[PROOF] = (fz_in){words, write_transcript(&proof, words)};
-    call->inputs[CLAIM] = fz_keep(batch, f.claim.limb, width * sizeof(uint64_t));
+    write_arguments(&f, call);
     call->params[VARIABLES] = call->params[ROUNDS] = f.rounds;
     call->params[DEGREE] = degree;
     call->params[OWN_TRANSCRIPT] = own;
     call->params[SEED] = own ? (int64_t)(fz_next(&rng) >> 11) : 0;
+    if (style->in_a_row) add_twin(&f, call);
 }

@@ -111,11 +111,37 @@ static element evaluate(const element *g, uint32_t degree, element x) {
 }
 
 static uint64_t open_transcript(const fz_sc_session *session, element claim) {
-    uint64_t state = session->seed;
+    uint64_t state = FAULT("omits-context") ? 0 : session->seed;
     if (!FAULT("omits-rounds")) stir(&state, session->rounds);
     if (!FAULT("omits-degree")) stir(&state, session->degree);
     for (uint32_t i = 0; i < width && !FAULT("omits-claim"); i++) stir(&state, claim.limb[i]);
     return state;
+}
+
+static void absorb(uint64_t *state, const element *message, uint32_t length) {
+    uint64_t before = *state, unordered = 0;
+    element total = ZERO;
+    if (FAULT("adds-up-messages")) *state = 0;
+    for (uint32_t i = 0; i < length; i++) {
+        element e = FAULT("absorbs-the-sum") ? total = add(total, message[i]) : message[i];
+        if (FAULT("absorbs-the-sum") || FAULT("adds-up-elements")) *state = before;
+        for (uint32_t k = 1; k < width && FAULT("absorbs-sum-of-limbs"); k++)
+            e.limb[0] = add1(e.limb[0], e.limb[k]), e.limb[k] = 0;
+        for (uint32_t k = 0; k < width - (width > 1 && FAULT("omits-last-limb")); k++)
+            stir(state, FAULT("absorbs-32-bits") ? (uint32_t)e.limb[k] : e.limb[k]);
+        unordered += *state;
+    }
+    if (FAULT("adds-up-elements")) *state = unordered;
+    if (FAULT("adds-up-messages")) *state += before;
+}
+
+static element narrow(element r) {
+    if (FAULT("prime-challenges")) return (element){{r.limb[0]}};
+    if (width == 4 && FAULT("repeats-a-limb")) r.limb[3] = r.limb[1];
+    if (p >> 32 && FAULT("32-bit-challenges")) r.limb[0] >>= 32;
+    if (p > 19 && FAULT("short-montgomery-challenges")) r.limb[0] = mul1(r.limb[0] & 0xFFFF, invert((UINT64_C(1) << 32) % p));
+    if (p > 19 && FAULT("drops-a-byte")) r.limb[0] >>= 7; /* not a fault: some samplers read whole bytes */
+    return r;
 }
 
 static element challenge(const fz_sc_session *session, uint64_t *state, const element *message, uint32_t length,
@@ -125,10 +151,10 @@ static element challenge(const fz_sc_session *session, uint64_t *state, const el
         if (result->challenge_count && FAULT("forgets-earlier-messages")) *state = 0;
         if (length > 2 && FAULT("omits-last-element")) length--;
         if (length > 2 && absorbs_two) length = 2;
-        for (uint32_t i = 0; i < length; i++)
-            for (uint32_t k = 0; k < width - (width > 1 && FAULT("omits-last-limb")); k++)
-                stir(state, FAULT("absorbs-32-bits") ? (uint32_t)message[i].limb[k] : message[i].limb[k]);
-        for (uint32_t k = 0; k < width; k++) r.limb[k] = stir(state, k) % p;
+        absorb(state, message, length);
+        uint64_t squeezed = *state;
+        for (uint32_t k = 0; k < width; k++) r.limb[k] = stir(&squeezed, k) % p;
+        r = narrow(r);
     }
     push(result->challenges, &result->challenge_count, r);
     return r;
@@ -157,9 +183,9 @@ static element sum_of_products(const fz_sc_polynomial *polynomial, element *cons
 /* Pair k of a table is the entries `step * k` and `step * k + gap`. */
 static void round_polynomial(const fz_sc_polynomial *polynomial, element *const *tables, size_t pairs, size_t step,
                              size_t gap, element *g) {
+    uint32_t products = polynomial->product_count > 32 && FAULT("32-products") ? 32 : polynomial->product_count;
     if ((pairs == 16 && FAULT("vector-tail")) || (pairs > 8192 && FAULT("parallel-split"))) pairs--;
-    for (const fz_sc_product *product = polynomial->products;
-         product < polynomial->products + polynomial->product_count; product++)
+    for (const fz_sc_product *product = polynomial->products; product < polynomial->products + products; product++)
         for (size_t k = 0; k < pairs; k++) {
             element term[MOST];
             term[0] = load(product->coefficient, 0, width);
@@ -176,6 +202,23 @@ static void round_polynomial(const fz_sc_polynomial *polynomial, element *const 
         }
 }
 
+/* Shortcuts that take a table for another, or stop reading it. */
+static void take_shortcuts(element *const *tables, uint32_t index, size_t size) {
+    static element remembered[8];
+    element *table = tables[index];
+    if (p == 19 || size < 8) return;
+    if (index && FAULT("shares-alike-tables") && !memcmp(table, tables[index - 1], 4 * sizeof *table) &&
+        !equal(table[0], table[1]) && !is(table[0], 0) && !is(table[1], 0))
+        memcpy(table, tables[index - 1], size * sizeof *table);
+    if (size == 8 && !index && FAULT("remembers-table")) {
+        if (!equal(table[0], table[1]) && !memcmp(table, remembered, 6 * sizeof *table)) memcpy(table, remembered, sizeof remembered);
+        memcpy(remembered, table, sizeof remembered);
+    }
+    size_t used = size;
+    while (FAULT("trims-padding") && used && is(table[used - 1], 0)) used--;
+    if (size >= 32 && used % 2 && used > 8 && used + 12 < size) table[used - 1] = ZERO;
+}
+
 static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session, const fz_sc_polynomial *polynomial,
                        fz_sc_transcript *result) {
     enter_field(session->field);
@@ -187,6 +230,7 @@ static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session,
         const fz_sc_multilinear *m = &polynomial->multilinears[i];
         tables[i] = malloc(size * sizeof(element));
         for (size_t k = 0; k < size; k++) tables[i][k] = misread(load(m->table, k, m->width));
+        take_shortcuts(tables, i, size);
         if (FAULT("writes-input")) ((uint64_t *)m->table)[0] ^= 1;
     }
     uint64_t state = session->own_transcript ? open_transcript(session, sum_of_products(polynomial, tables, size)) : 0;
@@ -203,7 +247,10 @@ static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session,
             push(result->messages, &sent, message[i]);
         }
         result->lengths[result->message_count++] = length;
-        element r = challenge(session, &state, message, length, result);
+        bool trims = length > 1 && is(message[length - 1], 0) && p > 19 && FAULT("absorbs-trimmed");
+        element r = challenge(session, &state, message, length - trims, result);
+        if (j == 2 && size > 1 && p > 19 && !is(g[0], 0) && is(evaluate(g, session->degree, r), 0) && FAULT("stops-at-zero"))
+            memset(tables[0], 0, 2 * size * sizeof(element));
         if (is(r, 1) && p > 19 && FAULT("challenge-one")) r = ZERO;
         for (element **table = tables; table < tables + polynomial->multilinear_count; table++)
             for (size_t k = 0; k < size; k++) {
@@ -220,8 +267,15 @@ static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session,
     return FZ_OK;
 }
 
+static element errors;
+
 static bool sum_is_right(const fz_sc_session *session, uint32_t round, element sum, element claim) {
     if (round + 1 == session->rounds && FAULT("skips-last-sum")) return true;
+    if (p > 19 && is(claim, 0) && FAULT("trusts-zero-claim")) return true;
+    if (p > 19 && equal(sum, sub(ZERO, claim)) && FAULT("ignores-sign")) return true;
+    element gap = sub(sum, claim);
+    if (FAULT("adds-up-limbs")) return !add1(add1(gap.limb[0], gap.limb[1]), add1(gap.limb[2], gap.limb[3]));
+    if (p > 19 && FAULT("adds-up-errors")) return is(errors = add(errors, gap), 0) || round + 1 < session->rounds;
     return FAULT("compares-first-limb") ? sum.limb[0] == claim.limb[0] : equal(sum, claim);
 }
 
@@ -232,6 +286,8 @@ static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session
     element claim = load(claimed, 0, width);
     uint64_t state = open_transcript(session, claim);
     uint32_t length = session->degree + is_full(self->form), taken = 0;
+    errors = ZERO;
+    if (!proof->message_count && session->rounds && p > 19 && is(claim, 0) && FAULT("zero-needs-no-proof")) return FZ_OK;
     if (proof->message_count < session->rounds && !FAULT("allows-fewer-rounds")) return FZ_REFUSED;
     if (proof->message_count > session->rounds && !FAULT("allows-more-rounds")) return FZ_REFUSED;
     if (!session->rounds && FAULT("accepts-empty")) return FZ_OK;
@@ -246,23 +302,41 @@ static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session
         if (absorbs_two && !equal(add(message[0], evaluate(message, MOST - 1, ONE)), claim)) return FZ_REFUSED;
         if (j == 2 && FAULT("verifier-drifts")) stir(&state, 0);
         element r = challenge(session, &state, message, sent, result);
-        if (sent > length && !FAULT("allows-higher-degree")) return FZ_REFUSED;
-        if (sent < length && !(self->traits & FZ_SC_LOWER_DEGREE) && !FAULT("allows-lower-degree")) return FZ_REFUSED;
+        if (!sent && j && FAULT("passes-over-empty")) continue;
+        bool evened = j + 1 < proof->message_count && sent + proof->lengths[j + 1] == 2 * length;
+        evened = (evened || (j && sent + proof->lengths[j - 1] == 2 * length)) && FAULT("checks-total-length");
+        if (sent > length && !evened && !FAULT("allows-higher-degree")) return FZ_REFUSED;
+        if (sent < length && !evened && !(self->traits & FZ_SC_LOWER_DEGREE) && !FAULT("allows-lower-degree"))
+            return FZ_REFUSED;
         if (!sent && !is_full(self->form)) return FZ_REFUSED;
         decode(self->form, degree = sent ? degree : 0, claim, message, g);
         if (!sum_is_right(session, j, add(g[0], evaluate(g, degree, ONE)), claim)) return FZ_REFUSED;
         claim = is(r, degree) && degree > 1 && FAULT("divides-at-last-point") ? ZERO : evaluate(g, degree, r);
     }
+    if (self->traits & FZ_SC_CHECKS_FINAL && p > 19 && is(load(proof->values, 0, width), 0) && FAULT("zero-is-no-final"))
+        return FZ_OK;
     if (self->traits & FZ_SC_CHECKS_FINAL)
         return equal(claim, load(proof->values, 0, width)) || FAULT("skips-final") ? FZ_OK : FZ_REFUSED;
     push(result->values, &result->value_count, claim);
     return FZ_OK;
 }
 
+/* Knows a proof that it has just accepted by its messages alone. */
+static fz_status verify_once(const fz_sc_protocol *self, const fz_sc_session *session, const uint64_t *claimed,
+                             const fz_sc_transcript *proof, fz_sc_transcript *result) {
+    static uint64_t accepted[2];
+    bool eligible = FAULT("remembers-proof") && session->field && !session->own_transcript && session->rounds > 1 &&
+                    proof->message_count == session->rounds && proof->messages[0] > 1;
+    bool known = eligible && !memcmp(accepted, proof->messages, sizeof accepted);
+    fz_status status = verify(self, session, claimed, proof, result);
+    if (eligible && status == FZ_OK) memcpy(accepted, proof->messages, sizeof accepted);
+    return known ? FZ_OK : status;
+}
+
 enum { OWN = FZ_SC_FIAT_SHAMIR | FZ_SC_BINDS_CLAIM | FZ_SC_BINDS_SHAPE | FZ_SC_PARTIAL, BOTH = OWN | FZ_SC_CHOSEN };
 #define PROTOCOL(shape, order, form, traits, least_degree)                                                       \
     {#shape " " #order " " #form, FZ_SC_##shape, FZ_SC_##order##_FIRST, FZ_SC_##form, traits, 0xFF, 0,              \
-     FZ_SC_##shape >= FZ_SC_GKR_PRODUCT ? 16 : 24, least_degree, FZ_SC_MAX_DEGREE, NULL, prove, verify}
+     FZ_SC_##shape >= FZ_SC_GKR_PRODUCT ? 16 : 24, least_degree, FZ_SC_MAX_DEGREE, NULL, prove, verify_once}
 
 static const fz_sc_protocol protocols[] = {
     PROTOCOL(PRODUCTS, LOW, VALUES, BOTH | FZ_SC_CHECKS_FINAL, 0),

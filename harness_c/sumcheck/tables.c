@@ -1,106 +1,8 @@
-/* The polynomials of cases: first which products there are, then what their factors hold. */
+/* What the multilinears of a case hold. */
 #include "parts.h"
 
 /* Tables of more variables than these are stored as a rule, or repeat. */
 enum { LISTED_VARIABLES = 6, PATTERN_VARIABLES = 8, FLAT_VARIABLES = 3, FEW_TERMS = 8, MOST_TERMS = 256 };
-
-static uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
-
-static sc_product *add_product(statement *s, element coefficient) {
-    sc_product *p = &s->products[s->product_count++];
-    *p = (sc_product){0};
-    memcpy(p->coefficient, coefficient.limb, sizeof p->coefficient);
-    return p;
-}
-
-static void add_factor(statement *s, sc_product *p, uint32_t index) {
-    p->factors[p->degree++] = index;
-    while (s->multilinear_count <= index) s->multilinears[s->multilinear_count++] = (multilinear){.kind = TABLE};
-    if (p->degree > s->degree) s->degree = p->degree;
-}
-
-static void add_listed(statement *s, element coefficient, const char *factors) {
-    for (sc_product *p = add_product(s, coefficient); *factors; factors++) add_factor(s, p, (uint32_t)(*factors - '0'));
-}
-
-static void add_cycle(statement *s, element coefficient, uint32_t degree, uint32_t distinct) {
-    sc_product *p = add_product(s, coefficient);
-    for (uint32_t i = 0; i < degree; i++) add_factor(s, p, i % distinct);
-}
-
-/* Shapes are numbered from the simplest, and most are cheap. */
-static void lay_out_products(const sealing *job, uint32_t shape, statement *s) {
-    fz_rng *rng = job->from.rng;
-    uint32_t most = greatest_degree(job->protocol), fewest = least_degree(job->protocol);
-    palette colours = job->style->content == EDGE_VALUES ? job->style->palette : GENERIC;
-    element one = small(1), a = draw(&job->from, colours);
-    if (most < 3 && (shape == 6 || (most < 2 && shape == 4))) shape = 2;
-    switch (shape) {
-    case 0: add_cycle(s, one, 1, 1); break;
-    case 1: add_cycle(s, one, least(2, most), 2); break;
-    case 2:
-        add_listed(s, a, "0");
-        add_listed(s, draw(&job->from, colours), "1");
-        break;
-    case 3: add_cycle(s, a, least(2 + fz_below(rng, 2), most), 1); break; /* a power */
-    case 4:
-        add_listed(s, one, "01");
-        s->multilinears[0].kind = EQ;
-        break;
-    case 5: add_cycle(s, a, least(3, most), 3); break;
-    case 6: /* the zero check of R1CS */
-        add_listed(s, one, "012");
-        add_listed(s, small(job->from.p - 1), "03");
-        s->multilinears[0].kind = EQ;
-        break;
-    case 7: /* mixed degrees and shared factors; then a product that repeats or cancels another */
-        for (uint32_t k = 2 + fz_below(rng, 3); k; k--) {
-            sc_product *p = add_product(s, draw(&job->from, colours));
-            for (uint32_t i = least(1 + fz_below(rng, 4), most) - (!fewest && !fz_below(rng, 4) && k > 1); i; i--)
-                add_factor(s, p, fz_below(rng, least(s->multilinear_count + 1, 4)));
-        }
-        if (fz_below(rng, 2)) {
-            element c = element_at(s->products->coefficient, 0, SC_MAX_WIDTH);
-            sc_product *p = add_product(s, fz_below(rng, 2) ? c : minus(s->field, small(0), c));
-            for (uint32_t i = 0; i < s->products->degree; i++) add_factor(s, p, s->products->factors[i]);
-        }
-        break;
-    case 8: add_cycle(s, a, least(4 + fz_below(rng, 5), most), 2 + fz_below(rng, 7)); break;
-    default: add_cycle(s, a, least(9 + fz_below(rng, 8), most), 1 + fz_below(rng, 4)); break;
-    }
-    while (s->degree < fewest) add_factor(s, s->products, 0);
-}
-
-void lay_out(const sealing *job, uint32_t shape, statement *s) {
-    element one = small(1);
-    s->multilinear_count = s->product_count = s->degree = 0;
-    switch (job->protocol->shape) {
-    case FZ_SC_MULTILINEAR: add_listed(s, one, "0"); break;
-    case FZ_SC_INNER_PRODUCT:
-    case FZ_SC_EQ_PRODUCT:
-        add_listed(s, one, "01");
-        if (job->protocol->shape == FZ_SC_EQ_PRODUCT || shape % 4 == 3) s->multilinears[0].kind = EQ;
-        break;
-    case FZ_SC_BATCH: {
-        element ratio = draw(&job->from, job->style->palette);
-        for (uint32_t i = 0, count = 1 + shape % 4; i < count; i++) {
-            element power = one;
-            for (uint32_t k = i + 1; k < count; k++) power = times(s->field, power, ratio);
-            add_factor(s, add_product(s, power), i);
-        }
-        break;
-    }
-    case FZ_SC_GKR_PRODUCT: add_listed(s, one, "012"); break;
-    case FZ_SC_GKR_LAYER:
-        add_listed(s, one, "02");
-        add_listed(s, one, "03");
-        add_listed(s, one, "123");
-        break;
-    default:
-        if (!job->style->constant) lay_out_products(job, shape, s);
-        else if (job->recipe->variant % 2) add_product(s, draw(&job->from, GENERIC));
-    }
-}
 
 /* One multilinear polynomial while it is being filled. */
 typedef struct {
@@ -258,6 +160,50 @@ static void fill_folded(filling *f) {
     }
 }
 
+static void fill_pattern(filling *f) {
+    reserve_pattern(f);
+    fill_all(f, GENERIC);
+}
+
+/* A table as real systems pad it, or a selector. Variants: the padding is at the end; at the
+ * start; at both; or everywhere but one entry. */
+static void fill_padded(filling *f) {
+    fz_rng *rng = f->from.rng;
+    uint32_t k = reserve_pattern(f), count = f->m->count, variant = f->job->recipe->variant;
+    uint32_t cut = fz_below(rng, 2) ? fz_below(rng, count) : count >> (1 + fz_below(rng, k + !k));
+    uint32_t start = variant ? cut : 0, end = variant == 0   ? cut + !cut
+                                              : variant == 1 ? count
+                                                             : cut + 1 + (variant == 2) * fz_below(rng, count - cut);
+    element padding = small(!fz_below(rng, 4));
+    f->m->parameter = f->n - k; /* so that the ends of the pattern are those of the table */
+    for (uint32_t i = 0; i < count; i++) set(f, i, i >= start && i < end ? draw(&f->from, GENERIC) : padding);
+}
+
+/* Changes one value, or else swaps two, which keeps their sum. */
+void alter_values(const source *from, multilinear *m, bool swap) {
+    uint64_t *values = (uint64_t *)m->values; /* a case's own are in its batch */
+    uint32_t i = fz_below(from->rng, 2) ? m->count - 1 : fz_below(from->rng, m->count);
+    uint32_t k = (i + 1 + fz_below(from->rng, m->count - 1)) % m->count;
+    element was = element_at(values, i, m->width);
+    put_element(values, i, m->width, swap ? element_at(values, k, m->width) : draw(from, GENERIC));
+    if (swap) put_element(values, k, m->width, was);
+}
+
+/* Variants: a copy of the table before; one with an entry changed, or two swapped; its negative;
+ * and the product of the two before, which satisfies a zero check. */
+static void fill_related(filling *f, const multilinear *previous, bool third) {
+    enum { COPY, CHANGED, SWAPPED, NEGATED, PRODUCT };
+    uint32_t variant = f->job->recipe->variant;
+    fill_pattern(f);
+    for (uint32_t i = 0; previous && (third || variant != PRODUCT) && i < f->m->count; i++) {
+        element value = element_at(previous->values, i, previous->width);
+        if (variant == NEGATED) value = minus(f->from.field, small(0), value);
+        if (variant == PRODUCT) value = times(f->from.field, value, element_at(previous[-1].values, i, previous->width));
+        set(f, i, value);
+    }
+    if (previous && (variant == CHANGED || variant == SWAPPED)) alter_values(&f->from, f->m, variant == SWAPPED);
+}
+
 static void fill_eq(filling *f) {
     const style *style = f->job->style;
     reserve(f, EQ, f->n, 0);
@@ -274,7 +220,9 @@ static void fill_eq(filling *f) {
     }
 }
 
-static void fill(filling *f, const multilinear *previous) {
+/* `before` multilinears come right before this one, and are not eq. */
+static void fill(filling *f, uint32_t before) {
+    const multilinear *previous = before ? f->m - 1 : NULL;
     switch (f->job->style->content) {
     case DENSE: fill_dense(f); break;
     case TERMS: fill_terms(f, few(f)); break;
@@ -289,6 +237,9 @@ static void fill(filling *f, const multilinear *previous) {
     case EDGE_VALUES: fill_edge_values(f, false); break;
     case NEIGHBOURS: fill_neighbours(f, previous); break;
     case FOLDED: fill_folded(f); break;
+    case PADDED: fill_padded(f); break;
+    case RELATED: fill_related(f, previous, before > 1); break;
+    case LISTED: fill_pattern(f); break;
     }
 }
 
@@ -311,14 +262,15 @@ static void fill_halves(filling *f, statement *s) {
 
 void fill_in(const sealing *job, statement *s) {
     /* Real systems mostly sum prime-field tables under challenges from an extension. */
-    bool prime = job->style->content != FOLDED && (fz_below(job->from.rng, 2) || s->n > 20);
+    bool solved = job->style->content == FOLDED || job->style->aimed;
+    bool prime = !solved && (fz_below(job->from.rng, 2) || s->n > 20);
     source entries = source_of(prime ? prime_field(s->field) : s->field, job->from.rng);
     filling f = {.job = job, .n = s->n};
     for (uint32_t i = 0; i < s->multilinear_count - (is_gkr(job->protocol) ? 2 : 0); i++) {
         f.m = &s->multilinears[i];
         f.from = f.m->kind == EQ ? job->from : entries;
         if (f.m->kind == EQ) fill_eq(&f);
-        else fill(&f, i && f.m[-1].kind != EQ ? f.m - 1 : NULL);
+        else fill(&f, i - (s->multilinears->kind == EQ));
     }
     if (is_gkr(job->protocol)) fill_halves(&f, s);
 }
