@@ -158,10 +158,18 @@ DSA_LEAKS = [
     ("poly.c", "t = a->coeffs[i] >> 31;", "if (a->coeffs[i] < 0) sink = 1;", "branch"),
     ("poly.c", "c->coeffs[i] = a->coeffs[i] + b->coeffs[i];",
      "if (b->coeffs[i] == 7) sink = 1;", "branch"),
-    ("poly.c", "a1->coeffs[i] = PQCLEAN_MLDSA44_CLEAN_power2round",
-     "if (a->coeffs[i] & 1 && table[1] == 0 && a->coeffs[i] & 2) sink = 1;", "branch"),
+    ("poly.c", "t[0] = (uint8_t) (ETA - a->coeffs[8 * i + 0]);",
+     "if (a->coeffs[8 * i] & 1 && table[1] == 0 && a->coeffs[8 * i] & 2) sink = 1;", "branch"),
+    ("sign.c", "if (PQCLEAN_MLDSA44_CLEAN_polyvecl_chknorm(&z, GAMMA1 - BETA)) {\n        goto",
+     "for (int i = 0; i < L * N; i++) if (z.vec[i / N].coeffs[i % N] < 0) sink = 1;", "branch"),
     ("packing.c", "key[i] = sk[i];", "sink = table[sk[i]];", "address"),
     ("rounding.c", "a1  = (a + 127) >> 7;", "sink = a / (sink | 3);", "division"),
+]  # fmt: skip
+# On t and on the finished z, which are public.
+DSA_HARMLESS = [
+    ("rounding.c", "*a0 = a - (a1 << D);", "if (a - (a1 << D) < 0) sink = 1;", "public"),
+    ("poly.c", "t[1] = GAMMA1 - a->coeffs[4 * i + 1];",
+     "if (a->coeffs[4 * i + 1] > 0) sink = 1;", "public"),
 ]  # fmt: skip
 
 
@@ -172,7 +180,8 @@ def test_ml_dsa_rejection_is_allowed_and_leaks_beside_it_are_not(tmp_path, leaks
     for part in ("common", "crypto_sign/ml-dsa-44/clean"):
         shutil.copytree(published / part, tmp_path / part)
     folder = tmp_path / "crypto_sign" / "ml-dsa-44" / "clean"
-    for name, before, leak, kind in leaks:
+    harmless = DSA_HARMLESS if leaks else []
+    for name, before, leak, kind in leaks + harmless:
         text = (folder / name).read_text()
         assert before in text
         text = text.replace(before, f"{leak} /* {kind} in {name} */\n{before}", 1)
@@ -180,6 +189,8 @@ def test_ml_dsa_rejection_is_allowed_and_leaks_beside_it_are_not(tmp_path, leaks
     results = trace(candidates.resolve(str(folder), "ml-dsa"), sets=())
     found = sorted((comment(r), r.meta.category) for r in results if r.fails)
     assert found == sorted((f"{kind} in {name}", kind) for name, _, _, kind in leaks)
+    public = sorted(comment(r) for r in results if "makes public" in r.meta.name)
+    assert public == sorted(f"public in {name}" for name, *_ in harmless)
     reasons = " ".join(r.meta.name for r in results if r.meta.category == "allowed")
     for words in ("public matrix", "challenge", "hint", "rejection test", "rejection sampler"):
         assert words in reasons

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzzctl.engine.values import Call, Status
+from fuzzctl.engine.values import Answer, Call, Status
 from fuzzctl.timing.caller import Caller, Site
 from fuzzctl.timing.plan import Marked
 
@@ -25,10 +25,15 @@ CALLGRIND = (
 
 @dataclass(frozen=True)
 class Counts:
-    status: Status | None  # None if the call crashed
+    call: Call
+    answer: Answer | None  # None if the call crashed
     total: int
     executed: Counter[Site]
     taken: Counter[Site]
+
+    @property
+    def status(self) -> Status | None:
+        return self.answer.status if self.answer else None
 
     def at(self, site: Site) -> tuple[int, int]:
         return self.executed[site], self.taken[site]
@@ -48,17 +53,24 @@ def count(
     found = []
     for script, played in zip(scripts, session.scripts, strict=True):
         stem = session.folder / f"counts.{played.pid}"
-        dumps: list[tuple[Path, Status | None]] = [
-            (Path(f"{stem}.{number}"), reply.answer.status)
+        dumps: list[tuple[Path, Answer | None]] = [
+            (Path(f"{stem}.{number}"), reply.answer)
             for number, reply in enumerate(played.replies, 1)
         ]
         if len(dumps) < len(script) and stem.exists():
             dumps.append((stem, None))
-        found.append([_read(path, status, wanted) for path, status in dumps])
+        found.append(
+            [
+                Counts(call, answer, *_read(path, wanted))
+                for call, (path, answer) in zip(script, dumps, strict=False)
+            ]
+        )
     return found
 
 
-def _read(path: Path, status: Status | None, wanted: dict[tuple[str, str], Site]) -> Counts:
+def _read(
+    path: Path, wanted: dict[tuple[str, str], Site]
+) -> tuple[int, Counter[Site], Counter[Site]]:
     executed, taken = Counter[Site](), Counter[Site]()
     binary, total, jumps = "", 0, None
     for line in path.read_text(errors="replace").splitlines():
@@ -78,4 +90,4 @@ def _read(path: Path, status: Status | None, wanted: dict[tuple[str, str], Site]
         elif line.startswith("totals:"):
             total = int(line.split()[1])
     path.unlink()
-    return Counts(status, total, executed, taken)
+    return total, executed, taken

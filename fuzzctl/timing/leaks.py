@@ -12,6 +12,7 @@ from fuzzctl.timing import binaries, taint
 from fuzzctl.timing.caller import Caller, Division, Site
 from fuzzctl.timing.counts import Counts, count
 from fuzzctl.timing.plan import Control, Operation, Tracing, Trials
+from fuzzctl.timing.published import Forecast
 from fuzzctl.timing.taint import Alarm, Kind, Place, Trace
 
 # A second signing attempt adds far more instructions than this, and a first varies by far less.
@@ -140,6 +141,7 @@ def _judge(
             x: (unexplained[x][0], sites[x]) for x in sites.keys() - public.general - leaking
         }
         sampling = _sampler_lines(eligible, runs)
+    forecasts = [Forecast(operation, [*each.completed, *each.retried]) for each in runs]
     for line, (alarm, *_) in unexplained.items():
         allowed = ""
         if alarm.kind is Kind.BRANCH and sites.get(line, set()) & assertions:
@@ -147,7 +149,7 @@ def _judge(
         elif line in sampling:
             allowed = "is part of a rejection sampler, whose loop has no fixed length"
         elif line in sites and alarm.kind is Kind.BRANCH:
-            allowed = _test_that_abandons(sites[line], runs)
+            allowed = _test_that_abandons(sites[line], runs) or _published(sites[line], forecasts)
         verdicts[line] = Dependence(alarm.kind, alarm.place, alarm.callers, allowed)
     return verdicts
 
@@ -235,6 +237,11 @@ def _sampler_lines(lines: dict[Line, tuple[Alarm, set[Site]]], runs: Sequence[_R
             and all(min(seen) > 1 for seen in repeats(sites))
         )
     }
+
+
+def _published(sites: set[Site], forecasts: Sequence[Forecast]) -> str:
+    fits = [forecast.explains(sites) for forecast in forecasts if forecast.reaches(sites)]
+    return "turns on values that the call makes public" if fits and all(fits) else ""
 
 
 def _test_that_abandons(sites: set[Site], runs: Sequence[_Runs]) -> str:

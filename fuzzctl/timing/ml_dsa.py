@@ -21,9 +21,10 @@ from fuzzctl.timing.plan import (
 
 STANDARD = "FIPS 204"
 SETS = {"ML-DSA-44": 44, "ML-DSA-65": 65, "ML-DSA-87": 87}
+_Q, _D = 8380417, 13
 _PURE, _INTERNAL, _MU = 0, 1, 3  # fz_interface
 # Enough that a rejection test is seen to fail, and that a rare leak is unlikely to pass for one.
-_ACCEPTED, _RETRIED, _SEEDS = 24, 10, 8
+_ACCEPTED, _RETRIED, _SEEDS = 24, 10, 12
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,11 @@ def _sign(traits: Trait, size: int, sk: bytes, message: bytes) -> Call:
     return Call("ML_DSA_Sign", params, {"sk": sk, "message": message, "rnd": bytes(32)})
 
 
+def _unpack(data: bytes, bits: int) -> list[int]:
+    whole = int.from_bytes(data, "little")
+    return [whole >> at & (1 << bits) - 1 for at in range(0, 8 * len(data) - bits + 1, bits)]
+
+
 def _took(attempts: int, sign: Call, signature: bytes) -> bool:
     """Whether that attempt made the signature: z is within beta of its mask y, and of no other."""
     shape, sk, mu = _SHAPES[sign.params["param_set"]], sign.inputs["sk"], sign.inputs["message"]
@@ -78,9 +84,8 @@ def _took(attempts: int, sign: Call, signature: bytes) -> bool:
     seed = _shake(sk[32:64] + sign.inputs["rnd"] + mu, 64)
     kappa = (attempts - 1) * shape.l
     packed = (_shake(seed + kappa.to_bytes(2, "little"), 10), signature[shape.c_bytes :][:10])
-    y, z = (int.from_bytes(part, "little") for part in packed)
-    mask, shifts = (1 << shape.z_bits) - 1, range(0, 4 * shape.z_bits, shape.z_bits)
-    return all(abs((y >> n & mask) - (z >> n & mask)) <= shape.beta for n in shifts)
+    y, z = (_unpack(part, shape.z_bits) for part in packed)
+    return all(abs(one - other) <= shape.beta for one, other in zip(y, z, strict=True))
 
 
 def _signing(oracle: Oracle, traits: Trait, size: int, attempts: int, many: int) -> list[Call]:
@@ -103,6 +108,22 @@ def sample(oracle: Oracle, traits: Trait, size: int) -> Sequence[Call]:
 
 def _with_s(sign: Call, s: bytes) -> Call:
     return changed(sign, sk=sign.inputs["sk"][:128] + s + sign.inputs["sk"][128 + len(s) :])
+
+
+def _parts_of_t(oracle: Oracle, keygen: Call) -> list[list[int]]:
+    """t0, t1, and t in both of its usual ranges. FIPS 204 does not count t0 as secret."""
+    pk, sk = oracle(keygen)
+    packed = sk[_SHAPES[keygen.params["param_set"]].t0_start :]
+    t0, t1 = [(1 << _D - 1) - x for x in _unpack(packed, _D)], _unpack(pk[32:], 10)
+    t = [(high << _D) + low for high, low in zip(t1, t0, strict=True)]
+    return [t0, t1, t, [x - _Q * (x > _Q // 2) for x in t]]
+
+
+def _finished_z(sign: Call, answer: Answer) -> list[list[int]]:
+    shape = _SHAPES[sign.params["param_set"]]
+    packed = answer.outputs["sigma"][shape.c_bytes :][: shape.l * 32 * shape.z_bits]
+    encoded = _unpack(packed, shape.z_bits)
+    return [[(1 << shape.z_bits - 1) - x for x in encoded], encoded]
 
 
 def tracing(oracle: Oracle, traits: Trait, sizes: Sequence[int]) -> Tracing:
@@ -129,8 +150,20 @@ def tracing(oracle: Oracle, traits: Trait, sizes: Sequence[int]) -> Tracing:
         z.append(Marked(verify, {"sigma": [(shape.c_bytes, z_end)]}))
     return Tracing(
         operations=[
-            Operation("KeyGen", keygen, keygen_trials, samples_secrets=True),
-            Operation("Sign", sign, lambda: [*map(sign_trials, sizes)], obstacle=_seeded(traits)),
+            Operation(
+                "KeyGen",
+                keygen,
+                keygen_trials,
+                samples_secrets=True,
+                published=lambda call, _: _parts_of_t(oracle, call),
+            ),
+            Operation(
+                "Sign",
+                sign,
+                lambda: [*map(sign_trials, sizes)],
+                obstacle=_seeded(traits),
+                published=_finished_z,
+            ),
         ],
         controls=[
             Control("expands the public matrix from ρ", rho),

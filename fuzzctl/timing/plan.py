@@ -46,6 +46,8 @@ class Operation:
     trials: Callable[[], Sequence[Trials]]
     samples_secrets: bool = False  # the standard draws secrets here by rejection
     obstacle: str = ""  # why this candidate's cannot be traced
+    # Vectors that a call works out from secrets and then makes public.
+    published: Callable[[Call, Answer], Sequence[Sequence[int]]] = lambda call, answer: ()
 
 
 @dataclass(frozen=True)
