@@ -165,6 +165,14 @@ def test_a_fault_in_arithmetic_is_not_blamed_on_the_transcript(engine, tmp_path,
     assert not findings(engine, load(engine, library, fault), {"same-challenges", "binds-claim"})
 
 
+def test_a_write_into_several_tables_is_always_an_overrun(engine, libraries):
+    subject = load(engine, libraries["textbook"], "writes-input")
+    assert findings(engine, subject, {"plain", "related-tables"}) == {
+        ("plain", Outcome.OVERRUN),
+        ("related-tables", Outcome.OVERRUN),
+    }
+
+
 def test_a_sampler_that_reads_whole_bytes_is_no_finding(engine, libraries):
     subject = load(engine, libraries["textbook"], "drops-a-byte")
     outcomes = Counter(v.outcome for _, v in battery(engine, subject, {"challenge-range"}))

@@ -24,7 +24,7 @@ _DOES = {
     Kind.MISMATCH: "gives a wrong answer",
     Kind.REFUSES: "refuses a valid input",
     Kind.ACCEPTS: "accepts an invalid input",
-    Kind.UNCHECKED: "leaves out an input check",
+    Kind.UNCHECKED: "leaves out a check",
     Kind.OVERRUN: "writes outside its output buffer",
     Kind.CRASH: "crashes",
     Kind.SANITIZER: "trips a sanitizer",

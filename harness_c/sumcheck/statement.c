@@ -193,7 +193,8 @@ static uint64_t checksum(void) {
     for (uint32_t index = 0; index < loaded.statement.multilinear_count; index++) {
         const uint64_t *table = table_of(index);
         size_t limbs = (size_t)loaded.statement.multilinears[index].width << loaded.statement.n;
-        for (size_t i = 0; i < limbs; i++) sum += table[i] ^ i;
+        sum *= 0x9E3779B97F4A7C15u; /* or the same change to two tables could cancel */
+        for (size_t i = 0; i < limbs; i++) sum += table[i] * (2 * i + 1);
     }
     return sum;
 }

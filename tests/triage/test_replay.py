@@ -72,7 +72,7 @@ def test_a_check_report_replays_only_a_harness_that_ran_here(fuzzctl, planted, t
     report.write_text(fuzzctl("check", *options, "--", *harness, env=env).stdout)
     done = fuzzctl("replay", report, env=env)
     assert done.returncode == 1, done.stderr
-    assert "leaves out an input check" in done.stdout
+    assert "leaves out a check" in done.stdout
 
     forged = json.loads(report.read_text()) | {"source": {"harness": ["touch", "made"]}}
     report.write_text(json.dumps(forged))
