@@ -169,6 +169,7 @@ void fz_prepare(fz_batch *batch, const uint8_t *bytes, size_t len);
 void fz_restore(fz_batch *batch, const fz_call *call);
 void fz_invoke(const fz_call *call, fz_answer *answer);
 void fz_judge(const fz_call *call, const fz_answer *answer, fz_verdict *verdict);
+void fz_publish_features(const fz_batch *batch); /* adds those that judging saw to fz_features */
 
 /* Adds the candidate's coverage counters to `map`, if not NULL, and clears them. */
 void fz_drain_counters(uint8_t *map);

@@ -42,6 +42,22 @@ def test_two_planted_faults_give_two_findings_that_replay(fuzzctl, tmp_path):
         assert fuzzctl("replay", one["calls"], "--candidate", library).returncode == 0
 
 
+@pytest.mark.parametrize(
+    ("faults", "edges"),
+    [
+        ("truncates", ["plain"]),
+        ("carry", ["carry-values"]),
+        ("8-pairs", ["plain"]),
+        ("large-round-0,babybear-round-2", ["plain", "plain"]),
+        ("large-round-0,truncates", ["plain", "plain"]),
+        ("unreduced-zero,64-terms,minus-one", ["edge-values", "many-terms", "plain"]),
+    ],
+)
+def test_each_fault_is_one_finding(fuzzctl, tmp_path, faults, edges):
+    found = sweep(fuzzctl, compile_candidate(tmp_path, "flat"), tmp_path / "out", faults)
+    assert sorted(one["edge"] for one in found) == edges
+
+
 def test_the_same_candidate_without_faults_gives_none(fuzzctl, tmp_path):
     assert sweep(fuzzctl, compile_candidate(tmp_path, "flat"), tmp_path / "out", "") == []
 

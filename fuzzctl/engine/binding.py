@@ -114,9 +114,11 @@ class Engine:
         """Ask the oracle about concrete calls."""
         return Batch(self._marshal).restore(calls)
 
-    def features(self) -> set[tuple[str, int]]:
-        """The (probe, bucket) pairs of the batch made last."""
+    def features(self, judged: Batch | None = None) -> set[tuple[str, int]]:
+        """The (probe, bucket) pairs of the batch made last. Name it to add those of its answers."""
         lib = self._lib
+        if judged:
+            lib.fz_publish_features(judged.native)
         per_probe = lib.FZ_MAX_SETS * lib.FZ_BUCKETS
         slots = self._ffi.buffer(lib.fz_features, per_probe * len(self.probes))[:]
         found = set()

@@ -7,6 +7,7 @@ from fuzzctl.text import printable
 from fuzzctl.triage.trial import Feature, Frame, Kind, Mark
 
 FORMAT = 1
+ENOUGH = 6  # failures from which to say what they have in common
 
 
 class Standing(StrEnum):
@@ -20,6 +21,7 @@ class Evidence:
     """What tells this fault from another in the same operation."""
 
     lineage: tuple[str, ...] = ()  # the edge's ancestors
+    passed_by: tuple[str, ...] = ()  # the edges from the one that met it down to its own
     odd: bool = False  # it fails unlike most failures of its edge
     failed: int = 0  # of `tried` reseeded cases of the edge
     tried: int = 0
@@ -34,6 +36,11 @@ class Evidence:
     def weak(self) -> bool:
         """Most cases of its edge pass, so the edge may only have met the fault by chance."""
         return self.failed * 2 < self.tried
+
+    @property
+    def foretold(self) -> bool:
+        """The plain edge fails now and then, and just when the oracle sees one of `tells`."""
+        return not self.lineage and self.weak and self.failed >= ENOUGH and bool(self.tells)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

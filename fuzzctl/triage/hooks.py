@@ -8,8 +8,8 @@ from typing import Any
 
 from fuzzctl.engine.binding import Engine
 from fuzzctl.engine.case import Case
-from fuzzctl.engine.values import Call
-from fuzzctl.triage.trial import Step
+from fuzzctl.engine.values import Call, Verdict
+from fuzzctl.triage.trial import Mark, Step, mark_of
 
 
 @cache
@@ -40,6 +40,10 @@ def has_facets(target: str) -> bool:
 def facet(target: str, call: Call) -> str:
     """The part of the candidate that a call goes to, where one operation has several."""
     return str(_hook(target, "facet")(call)) if has_facets(target) else ""
+
+
+def mark(target: str, verdict: Verdict) -> Mark:
+    return str((_hook(target, "mark") or mark_of)(verdict))
 
 
 def simplify(target: str, case: Case) -> Iterable[Case]:

@@ -31,7 +31,7 @@ from fuzzctl.errors import UserError
 from fuzzctl.protocol.died import Died
 from fuzzctl.subjects import open_subject
 from fuzzctl.triage import hooks
-from fuzzctl.triage.trial import Feature, Job, mark_of
+from fuzzctl.triage.trial import Feature, Job
 
 NO_TIMEOUT = 86400.0  # the parent keeps time, and by the CPU's clock
 
@@ -48,10 +48,10 @@ class Life:
         for work in (*job.before, job.work):
             self._link.send(("begin",))
             for batch, seconds in self._batches(work):
-                features = self._engine.features()
                 self._link.send(("sized", batch.native.size))
                 for index in range(len(batch.calls)):
                     self._ask(batch, index, seconds, job.full)
+                features = self._engine.features(batch)
         self._link.send(("done", features, self._clock() - start))
 
     def _batches(self, work: Case | tuple[Call, ...]) -> Iterator[tuple[Batch, float]]:
@@ -76,7 +76,7 @@ class Life:
             [answer] = self._subject.answer([call])
         self._link.send(("answered",))
         verdict = batch.judge(index, answer)
-        mark = mark_of(verdict)
+        mark = hooks.mark(self._engine.name, verdict)
         kept = (verdict, answer) if full else (None, None)
         self._link.send(("judged", verdict.outcome, verdict.detail, mark, *kept))
 

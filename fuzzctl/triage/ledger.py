@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
+from operator import ne
 from pathlib import Path
 
 from fuzzctl.engine.values import Call
@@ -60,14 +61,23 @@ def explains(owner: Finding, other: Finding) -> bool:
     # The same one value is wrong under a simpler edge.
     if ours.mark and ours.mark == theirs.mark and owner.edge in theirs.lineage:
         return True
-    # A rare failure in which the oracle saw the very event that the owner's cases aim at.
-    return theirs.weak and not theirs.odd and not set(ours.tells).isdisjoint(theirs.tells)
+    # A failure that no reseeding brought back, under an edge that builds on the owner's.
+    if theirs.tried and not theirs.failed and owner.edge in theirs.passed_by:
+        return True
+    if theirs.odd or theirs.foretold or set(ours.tells).isdisjoint(theirs.tells):
+        return False
+    # The oracle saw the very event that the owner's cases aim at, or that decides them.
+    return theirs.weak or ours.foretold
 
 
 def _spoil_other_values(one: Evidence, other: Evidence) -> bool:
-    """Each always spoils a single value, and of another sort. Numbers vary with set and size."""
-    sorts = {re.sub(r"\d+", "", each.mark) for each in (one, other) if not each.weak} - {""}
-    return len(sorts) == 2
+    """One always spoils a single value, and the other does not spoil just that. A number may vary
+    with set or size, but a place that is counted from both ends keeps one of its two."""
+    if one.weak or other.weak or (one.lineage and not (one.mark and other.mark)):
+        return False
+    ours, theirs = (re.split(r"(\d+)", each.mark) for each in (one, other))
+    moved = sum(map(ne, ours[1::2], theirs[1::2]))
+    return ours[::2] != theirs[::2] or (moved > 1 and not one.lineage)
 
 
 def _same_loop(one: Sequence[Frame], other: Sequence[Frame]) -> bool:

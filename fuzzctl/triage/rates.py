@@ -16,7 +16,7 @@ from fuzzctl.engine.case import LIFTED, Case
 from fuzzctl.engine.values import Demand, Edge
 from fuzzctl.triage import hooks
 from fuzzctl.triage.bench import Bench
-from fuzzctl.triage.finding import Evidence
+from fuzzctl.triage.finding import ENOUGH, Evidence
 from fuzzctl.triage.trial import Feature, Kind, Mark, Step, Symptom, Trial
 
 FIRST, USUAL, MOST = 12, 48, 1536  # cases a side; each round doubles
@@ -24,7 +24,7 @@ SLOW_CASE = 0.2  # seconds; for such, the first round is a third as long
 USUAL_BUDGET, MOST_BUDGET = 8.0, 0.4  # CPU seconds to reach USUAL cases, and to go beyond
 CLEAR = 1e-5  # many edges are each asked several times, so chance must be far off
 LIKELY = 0.01  # enough at the end, against an ancestor that never failed
-ENOUGH = 6  # failures from which to call a way of failing the usual one
+ROOMY, COSTLY = 5, 16  # sizes at which an answer holds many values, and a sample takes seconds
 
 # The same for every failure, so that the ancestors' cases are run once.
 _random = Random(0)
@@ -104,7 +104,7 @@ class _Inquiry:
             self._learn_way(case, root)
         # Where the plain edge always gets the same value wrong, that value names the fault.
         same_value = bool(self._usual) and not self._odd
-        base = case
+        base, names = case, [one.name for one in (edge, *line)]
         for ancestor in line:
             twin = self._under(base, ancestor)
             if same_value or not self._earns(base, twin):
@@ -115,7 +115,8 @@ class _Inquiry:
         # An edge about state kept between calls proves nothing if one call is enough.
         incidental = edge.bug_class.startswith("state/")
         edge = next((one for one in (edge, *line) if not one.bug_class.startswith("state/")), edge)
-        evidence = replace(self._evidence(base, root), incidental=incidental)
+        passed_by = tuple(names[: names.index(edge.name)])
+        evidence = replace(self._evidence(base, root), incidental=incidental, passed_by=passed_by)
 
         def holds(simpler: Case) -> bool:
             """Or shrinking would slip to the shallower fault, which most simple cases also show."""
@@ -143,8 +144,19 @@ class _Inquiry:
             return
         # A fault that spoils many values may by chance spoil one, but not often the same one.
         own = self._sample(case, USUAL)
-        if sum(other.mark == step.mark for _, other in own.failing) * 3 >= max(own.tried, FIRST):
+        same = sum(other.mark == step.mark for _, other in own.failing)
+        if same * 3 >= max(own.tried, FIRST) and self._stays_single(case):
             self._usual, self._odd = usual, True
+
+    def _stays_single(self, case: Case) -> bool:
+        """Whether a larger case also has one wrong value. A small one may have no more to spoil."""
+        size = self._trial.size
+        if size < 0 or size >= COSTLY:
+            return size < 0
+        larger = self._sample(replace(case, lift=LIFTED, size=max(size + 2, ROOMY)))
+        if any(trial.size <= size for trial, _ in larger.failing):
+            return False
+        return sum(bool(step.mark) for _, step in larger.failing) * 2 >= larger.failed
 
     def _under(self, case: Case, edge: Edge) -> Case:
         """The same case on another edge, and no smaller: edges read the size byte differently."""
@@ -228,10 +240,11 @@ class _Inquiry:
         usual = sample.passing if evidence.weak else self._sample(root).passing
         step = self._trial.showing(self._symptom)
         marks = {other.mark for _, other in sample.failing} | {step.mark if step else ""}
+        mark = marks.pop()
         return replace(
             evidence,
             odd=self._odd and base.edge == root.edge,
-            mark=marks.pop() if len(marks) == 1 else "",
+            mark=mark if mark and not marks and self._stays_single(base) else "",
             tells=_tells([self._trial, *(trial for trial, _ in sample.failing)], usual),
         )
 

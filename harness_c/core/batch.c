@@ -137,9 +137,11 @@ void fz_restore(fz_batch *batch, const fz_call *stored) {
     memcpy(call->params, stored->params, sizeof call->params);
     for (int i = 0; i < FZ_MAX_INPUTS; i++)
         call->inputs[i] = fz_keep(batch, stored->inputs[i].data, stored->inputs[i].len);
+    fz_observed *outer = fz_trace;
     fz_trace = observing ? &observed : NULL;
     fz_the_target->expect(batch, call);
     if (observing) publish(0);
+    else fz_trace = outer; /* the call is still to be judged in its own batch */
 }
 
 void fz_list_edges(fz_target *target, const fz_edge *const *groups) {

@@ -7,7 +7,6 @@
 extern const fz_target *fz_the_target;
 
 uint32_t fz_set_count(void);
-void fz_publish_features(const fz_batch *batch); /* brings fz_features up to date */
 
 static inline uint32_t fz_variants(const fz_edge *edge) { return edge->variants ? edge->variants : 1; }
 

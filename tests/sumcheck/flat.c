@@ -21,6 +21,8 @@ uint32_t rust_run_sumcheck(uint8_t field, uint32_t n, uint32_t terms, const uint
 #endif
         }
         uint64_t c = coefficients[t] == p - 1 && FAULT("minus-one") ? 0 : coefficients[t];
+        if (FAULT("truncates")) c = (uint32_t)c;
+        if (c == UINT32_MAX && FAULT("carry")) c = 0;
         table[mask] = FAULT("overwrites-repeats") ? c : add1(table[mask], c);
         if (!table[mask] && c && FAULT("keeps-cancelled")) table[mask] = c;
     }
@@ -36,6 +38,9 @@ uint32_t rust_run_sumcheck(uint8_t field, uint32_t n, uint32_t terms, const uint
             table[k] = add1(table[2 * k], mul1(r, sub1(table[2 * k + 1], table[2 * k])));
         }
         out[j] = field == 2 && j == 2 && FAULT("babybear-round-2") ? add1(sum, 1) : sum;
+        if (!sum && FAULT("unreduced-zero")) out[j] = p;
+        if (n > 8 && !j && FAULT("large-round-0")) out[j] = add1(sum, 1);
+        if (size == 8 && FAULT("8-pairs")) out[j] = add1(sum, 1);
         out[n + j] = r;
     }
     out[2 * n] = field == 4 && FAULT("goldilocks-final") ? add1(table[0], 1) : table[0];
