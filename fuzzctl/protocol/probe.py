@@ -72,10 +72,29 @@ class Probe:
         if Trait.SEED_ONLY in self.traits and self._takes_expanded_keys_too():
             self.traits ^= Trait.SEED_ONLY
             self.dialect.expand = self._oracle
+        if self.dialect.random_keygen and self._forgets_its_keys():
+            self.dialect.missing_functions.add(scheme.holder)
+            self.notes.append(
+                f"It takes only the random keys that it has made, so {scheme.holder} is not tested."
+            )
         self._try_pipelining()
 
     def _takes_expanded_keys_too(self) -> bool:
         return self.dialect.keys is Keys.EXPANDED and not self.dialect.random_keygen
+
+    def _forgets_its_keys(self) -> bool:
+        """Whether it takes no stranger's key, and one of its own only until it is restarted."""
+        scheme = self._scheme
+        if not all(map(_declined, self._holder_answers(self.dialect.keys))):
+            return False
+        for sample in self._samples.values():
+            if key := self._ask(sample.keygen, again=True).outputs.get(scheme.private):
+                call = self._holder_call(sample)
+                call = replace(call, inputs={**call.inputs, scheme.private: key})
+                known = _ok(self._ask(call, again=True))
+                self._link.close()
+                return known and _declined(self._ask(call, again=True))
+        return False
 
     def _oracle(self, call: Call) -> Mapping[str, bytes]:
         return self._engine.restore([call]).expected(0)
@@ -124,9 +143,10 @@ class Probe:
 
     def _holder_answers(self, keys: Keys) -> list[Answer]:
         self.dialect.keys = keys
-        return [
-            self._ask(s.use if self._scheme is DSA else s.finish) for s in self._samples.values()
-        ]
+        return [self._ask(self._holder_call(sample)) for sample in self._samples.values()]
+
+    def _holder_call(self, sample: _Sample) -> Call:
+        return sample.use if self._scheme is DSA else sample.finish
 
     def _find_key_form(self) -> None:
         scheme = self._scheme

@@ -114,14 +114,18 @@ def announced_seeds(request):
 known_keys = set()
 
 
-def remembering(request):
+def remembering(request, serve=ask):
     private = PRIVATE.get(request["function"])
     if private and not is_keygen(request) and request["inputs"][private] not in known_keys:
         return ERROR
-    answer = ask(request)
+    answer = serve(request)
     if is_keygen(request):
         known_keys.add(answer["outputs"][private])
     return answer
+
+
+def remembering_random_keys(request):
+    return remembering(request, own_randomness)
 
 
 def external(request):

@@ -64,6 +64,14 @@ def test_a_narrower_api_passes_and_is_named(check_quirk, quirk, target, note):
     assert needed[target] in ids(report, State.PASS)
 
 
+@pytest.mark.parametrize(("target", "holder"), [(KEM, "ML_KEM_Decaps"), (DSA, "ML_DSA_Sign")])
+def test_a_store_of_random_keys_is_not_blamed_for_refusing_ours(check_quirk, target, holder):
+    report = check_quirk("remembering_random_keys", target, sets=ONE_SET[target])
+    assert [result.detail for result in report.results if result.fails] == []
+    assert any(f"{holder} is not tested" in line for line in report.notes)
+    assert ids(report, State.PASS)
+
+
 @pytest.mark.parametrize(
     ("quirk", "target", "lacking"),
     [

@@ -14,6 +14,7 @@ __attribute__((constructor)) static void plant_from_environment(void) {
 }
 
 #define FAULT(name) (planted[2] && strstr(planted, "," name ","))
+#define HABIT FAULT /* allowed, and switched on in the same way */
 
 static const uint64_t MODULI[] = {19, 2147483647, 2013265921, 2130706433, 18446744069414584321u};
 static uint64_t p;

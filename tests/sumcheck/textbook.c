@@ -140,7 +140,7 @@ static element narrow(element r) {
     if (width == 4 && FAULT("repeats-a-limb")) r.limb[3] = r.limb[1];
     if (p >> 32 && FAULT("32-bit-challenges")) r.limb[0] >>= 32;
     if (p > 19 && FAULT("short-montgomery-challenges")) r.limb[0] = mul1(r.limb[0] & 0xFFFF, invert((UINT64_C(1) << 32) % p));
-    if (p > 19 && FAULT("drops-a-byte")) r.limb[0] >>= 7; /* not a fault: some samplers read whole bytes */
+    if (p > 19 && HABIT("drops-a-byte")) r.limb[0] >>= 7; /* as a sampler that reads whole bytes */
     return r;
 }
 
