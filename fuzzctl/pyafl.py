@@ -64,7 +64,12 @@ def main(target: str, built_json: str) -> None:
     slots = _afl_map()
     gc.freeze()
 
-    signal.signal(signal.SIGVTALRM, lambda *_: sys.settrace(None))
+    def stop_tracing(*_: object) -> None:
+        sys.settrace(None)
+        if isinstance(subject, PythonSubject):
+            subject.tracer = None  # or the case's next call would start it again
+
+    signal.signal(signal.SIGVTALRM, stop_tracing)
     tracer = None
     while afl.loop():
         tracer = sys.gettrace() or tracer  # python-afl turns it on once, for everything
