@@ -71,7 +71,8 @@ typedef enum {
     FZ_SC_BINDS_SHAPE = 8,  /* likewise the number of rounds and the degree */
     FZ_SC_PARTIAL = 16,     /* the prover can stop after fewer rounds than it has variables */
     FZ_SC_CHECKS_FINAL = 32, /* the verifier is given the final value, and compares it itself */
-    FZ_SC_LOWER_DEGREE = 64  /* a message may be that of a lower degree than the bound */
+    FZ_SC_LOWER_DEGREE = 64, /* a message may be that of a lower degree than the bound */
+    FZ_SC_SHARED_VERIFIER = 128 /* another protocol lists its verifier too, and has it tested */
 } fz_sc_trait;
 
 typedef struct {

@@ -147,6 +147,7 @@ typedef struct {
     uint64_t last_feature_time;
     uint64_t sizes[32];
     uint64_t outcomes[FZ_MAX_EDGES][FZ_OUTCOMES];
+    /* By edge, and from the last row back by size: a target with sizes has at most 96 edges. */
     uint64_t sightings[FZ_MAX_EDGES][FZ_MAX_OPS][FZ_OUTCOMES];
     uint8_t features[FZ_FEATURES];
 } fz_tally;

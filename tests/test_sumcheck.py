@@ -77,6 +77,14 @@ TEXTBOOK_FAULTS = {
     "repeats-a-limb": ("challenge-range", DIFFERS),
     "32-bit-challenges": ("challenge-range", DIFFERS),
     "short-montgomery-challenges": ("challenge-range", DIFFERS),
+    "skips-zeros": ("message-collisions", DIFFERS),
+    "folds-words": ("message-collisions", DIFFERS),
+    "absorbs-a-checksum": ("message-collisions", DIFFERS),
+    "absorbs-16-rounds": ("binds-messages", DIFFERS),
+    "counts-transcripts": ("steady-challenges", DIFFERS),
+    "adds-up-shape": ("binds-shape", DIFFERS),
+    "trusts-carried-challenges": ("carried-challenges", ACCEPTS),
+    "absorbs-24-limbs": ("binds-messages", DIFFERS),
     "omits-context": ("binds-context", UNCHECKED),
     "omits-claim": ("binds-claim", DIFFERS),
     "omits-rounds": ("binds-shape", DIFFERS),
@@ -142,9 +150,16 @@ def test_a_right_candidate_passes_every_edge_in_every_shape_form_and_field(engin
     passed = [(name, verdict.call) for name, verdict in verdicts if verdict.outcome is Outcome.PASS]
     assert {name for name, _ in passed} == {edge.name for edge in engine.edges}
     assert {call.op for _, call in passed} == set(engine.ops)
-    for op in ("Sumcheck_Prove_Products", "Sumcheck_Verify", "Sumcheck_FiatShamir"):
+    for op in (
+        "Sumcheck_Prove_Products",
+        "Sumcheck_Verify",
+        "Sumcheck_FiatShamir",
+        "Sumcheck_Challenges",
+    ):
         params = [call.params for _, call in passed if call.op == op]
-        assert {one["field"] for one in params} == set(range(len(FIELDS)))
+        assert {one["field"] for one in params} >= set(
+            range(op == "Sumcheck_Challenges", len(FIELDS))
+        )
         assert len({one["form"] for one in params}) >= 10
     assert {call.params["degree"] for _, call in passed} == set(range(17))
 
@@ -308,7 +323,7 @@ def test_a_polynomial_written_by_hand_gives_the_transcript_worked_by_hand(engine
     [
         ({"field": "bn254"}, "no field 'bn254'"),
         ({"chalenges": []}, "unknown field `chalenges`"),
-        ({"challenges": [1, 19]}, r"challenges\[1\] .* out of range"),
+        ({"challenges": [1, 19]}, "entry 1 of `challenges` .* out of range"),
         ({"challenges": [1, "two"]}, "not an integer"),
         ({"challenges": [1, 2.5]}, r"challenges\[1\]"),
         ({"challenges": [1, [2, 3]]}, "2 limbs"),
@@ -319,12 +334,38 @@ def test_a_polynomial_written_by_hand_gives_the_transcript_worked_by_hand(engine
         ({"products": [{"factors": ["h"]}]}, "names 'h'"),
         ({"multilinears": {"f": {}}}, "exactly one of"),
         ({"multilinears": {"f": {"monomials": [{"variables": [1, 1]}]}}}, "distinct variables"),
-        ({"claim": 3}, "a proof needs"),
+        ({"claim": 3}, "either a polynomial"),
+        ({"claim": 3, "multilinears": None}, "a proof needs"),
+        ({"multilinears": {"f": [1, 2]}}, "f must be an object"),
+        ({"multilinears": {"f": {"tabel": [1, 2]}}}, "in f, .* unknown field `tabel`"),
+        ({"multilinears": {"f": {"table": [1, 2, 3]}}}, "not a power of two"),
     ],
 )
 def test_a_mistake_in_the_json_is_named(change, message):
     with pytest.raises(UserError, match=message):
         read_calls(INNER_PRODUCT | change)
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "words"),
+    [
+        ('{"field": 19, "table": [1, 2], "protocol": "MLSumCheck"}', 2, 'only "MLSumcheck", "IP'),
+        ('{"field": 19, "table": [1, 2], "protocol": "GKRRoundSumcheck"}', 2, "does not take"),
+        ('{"field": 19, "table": [1, 2], "table": [3, 4]}', 2, "'table' appears twice"),
+        ('[{"field": 19, "table": [1, 2]}, {"field": "M31", "table": [3, 4]}]', 0, "over M31"),
+        (
+            '{"field": 19, "claim": 3, "degree": 1, "messages": [[1, 2]], "challenges": [5],'
+            ' "final": 1}',
+            0,
+            "leaves it to its caller",
+        ),
+    ],
+)
+def test_replay_passes_over_nothing_that_was_written(fuzzctl, tmp_path, text, status, words):
+    (tmp_path / "case.json").write_text(text)
+    done = fuzzctl("replay", tmp_path / "case.json")
+    assert done.returncode == status
+    assert words in " ".join((done.stdout + done.stderr).split())
 
 
 def test_replay_prints_both_transcripts(fuzzctl, libraries, tmp_path):

@@ -9,6 +9,7 @@ from test_sumcheck import TEXTBOOK_FAULTS, UNBOUND, UNCHECKED, compile_candidate
 from fuzzctl.build.candidate import build, missing_cpu_features
 from fuzzctl.candidates import resolve
 from fuzzctl.engine.binding import open_engine
+from fuzzctl.engine.case import LIFTED, Case
 from fuzzctl.engine.tally import read_tally
 from fuzzctl.engine.values import Outcome
 from fuzzctl.folder import Folder
@@ -58,6 +59,14 @@ def test_each_fault_is_one_finding(fuzzctl, tmp_path, faults, edges):
     assert sorted(one["edge"] for one in found) == edges
 
 
+def test_a_fault_at_one_large_size_is_not_lost_behind_a_common_one(fuzzctl, tmp_path):
+    library, out = compile_candidate(tmp_path, "textbook", "-DONE_PROTOCOL"), tmp_path / "out"
+    seed = tmp_path / "seed"
+    seed.write_bytes(bytes(Case(set=2, size=13, lift=LIFTED)))
+    found = sweep(fuzzctl, library, out, "degree-8,one-size", "--seeds", seed)
+    assert sorted(one["title"].endswith("from size 13") for one in found) == [False, True]
+
+
 def test_the_same_candidate_without_faults_gives_none(fuzzctl, tmp_path):
     assert sweep(fuzzctl, compile_candidate(tmp_path, "flat"), tmp_path / "out", "") == []
 
@@ -69,7 +78,9 @@ def test_without_the_oracle_only_a_panic_counts(fuzzctl, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", [*TEXTBOOK_FAULTS, "parallel-split"])
+@pytest.mark.parametrize(
+    "fault", [*TEXTBOOK_FAULTS, "parallel-split", "one-size", "skips-round-20"]
+)
 def test_a_campaign_finds_a_planted_fault(fuzzctl, tmp_path, fault):
     command = [
         "run",

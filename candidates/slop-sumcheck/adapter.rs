@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, Once};
 
 use fuzzctl_sumcheck::{export, Field, Form, Limbs, Outcome, Polynomial, Protocol, Session, Shape, Stop, Transcript};
-use fuzzctl_sumcheck::{CHECKS_FINAL, CHOSEN, FIAT_SHAMIR};
+use fuzzctl_sumcheck::{CHECKS_FINAL, CHOSEN, FIAT_SHAMIR, SHARED_VERIFIER};
 use serde::de::{value, IntoDeserializer};
 use slop_algebra::extension::BinomialExtensionField;
 use slop_algebra::{ExtensionField, PrimeField32, UnivariatePolynomial};
@@ -142,7 +142,11 @@ fn verify<F: Base, EF: ExtensionField<F>>(
     };
     let mut tap = Tap::<F>::new::<EF>(session);
     let verdict = partially_verify_sumcheck_proof(&proof, &mut tap, session.rounds, session.degree);
-    tap.drawn.chunks(EF::D).for_each(|r| result.push_challenge(write(EF::from_base_slice(r))));
+    // Once a proof is accepted, the caller goes on with the point that it carries.
+    match verdict {
+        Ok(()) => proof.point_and_eval.0.iter().rev().for_each(|&r| result.push_challenge(write::<F, EF>(r))),
+        Err(_) => tap.drawn.chunks(EF::D).for_each(|r| result.push_challenge(write(EF::from_base_slice(r)))),
+    }
     verdict.map_err(|_| Stop::Refused)
 }
 
@@ -176,6 +180,7 @@ export![
     Protocol {
         name: "reduce_sumcheck_to_evaluation",
         shape: Shape::Batch,
+        traits: SLOP.traits | SHARED_VERIFIER,
         prove: in_field!(prove(session, polynomial, result)),
         ..SLOP
     },

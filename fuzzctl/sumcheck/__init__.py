@@ -15,13 +15,12 @@ _SIMPLE_KEYS = 24
 
 
 def facet(call: Call) -> str:
-    """Provers are apart from each other, while a library's protocols share their verifier."""
-    return call.inputs["protocol"].decode(errors="replace") if "_Prove_" in call.op else ""
+    return call.inputs["protocol"].decode(errors="replace")
 
 
 def mark(verdict: Verdict) -> str:
     """A prover's one wrong message, counted from both ends, or its final value."""
-    if verdict.outcome is not Outcome.DIFFERS or not facet(verdict.call):
+    if verdict.outcome is not Outcome.DIFFERS or "_Prove_" not in verdict.call.op:
         return ""
     width = FIELDS[verdict.call.params["field"]].width
     right, given = (Transcript.parse(side, width) for side in (verdict.expected, verdict.actual))

@@ -88,7 +88,9 @@ def _element(value: Value, field: Field, place: str, bound: int = 0) -> Element:
 def _elements(
     values: Sequence[Value], field: Field, place: str, bound: int = 0
 ) -> tuple[Element, ...]:
-    return tuple(_element(value, field, f"{place}[{i}]", bound) for i, value in enumerate(values))
+    return tuple(
+        _element(value, field, f"entry {i} of {place}", bound) for i, value in enumerate(values)
+    )
 
 
 def _variables(written: Written, parts: Sequence[Multilinear]) -> int:
@@ -110,8 +112,10 @@ def _multilinear(part: Multilinear, name: str, field: Field, n: int) -> words.Mu
             (Kind.EQ, part.eq, n) if part.table is None else (Kind.TABLE, part.table, 1 << n)
         )
         place = f"the {kind.name.lower()} of {name}"
+        if part.table is not None and len(part.table).bit_count() != 1:
+            raise _mistake(f"{place} has {len(part.table)} values, which is not a power of two")
         if len(given or ()) != count:
-            raise _mistake(f"{place} has {len(given or ())} values, but {n} variables need {count}")
+            raise _mistake(f"{place} has {len(given or ())} values, but n = {n} needs {count}")
         return words.Multilinear(kind, field.width, _elements(given or (), field, place))
     masks = tuple(sum(1 << i for i in set(term.variables)) for term in part.monomials)
     for index, (term, mask) in enumerate(zip(part.monomials, masks, strict=True)):
@@ -146,6 +150,8 @@ def _polynomial(written: Written, field: Field) -> tuple[int, words.Polynomial]:
 def _proof(
     written: Written, field: Field, challenges: Sequence[Element]
 ) -> tuple[int, dict[str, bytes]]:
+    if any((written.monomials, written.table, written.eq, written.multilinears)):
+        raise _mistake("give either a polynomial, whose claim is worked out, or a proof, not both")
     if written.claim is None or written.degree is None or written.messages is None:
         raise _mistake("a proof needs `claim`, `degree` and `messages`")
     rounds = (
@@ -155,28 +161,40 @@ def _proof(
     )
     if written.challenges is not None and len(challenges) < rounds:
         raise _mistake(f"there are {len(challenges)} challenges for {rounds} rounds")
-    messages = [
-        _elements(m, field, f"messages[{j}]", 2**64) for j, m in enumerate(written.messages)
-    ]
+    messages = [_elements(m, field, f"message {j}", 2**64) for j, m in enumerate(written.messages)]
     final = [] if written.final is None else [_element(written.final, field, "`final`")]
     claim = words.pack(_element(written.claim, field, "`claim`"))
     return rounds, {"proof": bytes(words.Transcript(messages, challenges, final)), "claim": claim}
 
 
-def read_calls(data: Mapping[str, Any], _engine: object = None) -> list[Call]:
-    """The engine restates the call for the first of the candidate's protocols that can take it."""
+def _written(data: Mapping[str, Any]) -> Written:
+    # Each by itself first, since msgspec's path would leave out the name.
+    parts = data.get("multilinears")
+    for name, part in parts.items() if isinstance(parts, dict) else ():
+        if not isinstance(part, dict):
+            raise _mistake(f"{name} must be an object with one of `monomials`, `table` and `eq`")
+        try:
+            msgspec.convert(part, Multilinear)
+        except msgspec.ValidationError as error:
+            raise _mistake(f"in {name}, {error}") from None
     try:
-        written = msgspec.convert(data, Written)
+        return msgspec.convert(data, Written)
     except msgspec.ValidationError as error:
         raise _mistake(str(error)) from None
+
+
+def read_calls(data: Mapping[str, Any], _engine: object = None) -> list[Call]:
+    """Without a `protocol`, the engine restates the call for the first that can take it."""
+    written = _written(data)
     field = _field(written.field)
-    challenges = _elements(written.challenges or (), field, "challenges")
+    challenges = _elements(written.challenges or (), field, "`challenges`")
     own = written.challenges is None
     params = {
         "field": FIELDS.index(field),
         "form": ANY_FORM,
         "own_transcript": int(own),
         "seed": written.seed,
+        "named_only": int(bool(written.protocol)),
     }
     inputs = {"protocol": written.protocol.encode(errors="replace")}
     if (written.messages, written.claim, written.final) != (None, None, None):

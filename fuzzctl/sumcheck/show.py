@@ -15,8 +15,7 @@ from fuzzctl.sumcheck.words import (
 )
 
 MOST_SHOWN = 32  # values of one table; the stored call has them all
-EDITS = {3: "claim", 4: "number of rounds", 5: "degree bound", 6: "seed"}
-SWAPS = (7, 8)
+EDITS = {1: "claim", 2: "number of rounds", 3: "degree bound", 4: "shape", 5: "seed"}
 
 Row = tuple[str, str, str]
 
@@ -125,7 +124,13 @@ def explain(verdict: Verdict, _expected: Mapping[str, bytes], answer: Answer | N
     if "proof" in call.inputs:
         given = Transcript.parse(call.inputs["proof"], field.width)
         lines.append(f"claim = {_spell(unpack(call.inputs['claim'], field.width)[0])}")
-        lines += [f"final value = {_spell(value)}" for value in given.values]
+        if (edit := params.get("edit")) is not None:
+            other = f"with another {EDITS.get(edit, 'message')}" if edit else "again"
+            table = _table(("verifier", other), list(_rows(call, left, right, "")), not edit)
+            return "\n".join([*lines, *table])
+        unread = left.values and left.values != given.values
+        aside = " (this verifier leaves it to its caller, who must refuse)" if unread else ""
+        lines += [f"final value = {_spell(value)}{aside}" for value in given.values]
         left = Transcript(given.messages, left.challenges or given.challenges, left.values)
         right = Transcript(given.messages, right.challenges, right.values)
         rows = [*_rows(call, left, right, "claim left"), _decisions(verdict, answer, left)]
@@ -135,13 +140,6 @@ def explain(verdict: Verdict, _expected: Mapping[str, bytes], answer: Answer | N
     lines.append(f"round j binds x{f'({n - 1} - j)' if params['order'] else '(j)'}")
     if params["own_transcript"]:
         lines.append(f"the candidate draws the challenges, from the seed {params['seed']}")
-    heads, edit = ("oracle", "candidate"), params.get("edit")
-    if edit in SWAPS:
-        heads = ("verifier", "verifier, after the swap")
-    elif edit is not None:
-        heads = (
-            "prover",
-            f"verifier, with another {EDITS.get(edit, 'message')}" if edit else "verifier",
-        )
+    heads = ("prover", "verifier") if call.op == "Sumcheck_FiatShamir" else ("oracle", "candidate")
     last = "final value" if params["rounds"] == n else "claim left"
-    return "\n".join([*lines, *_table(heads, list(_rows(call, left, right, last)), not edit)])
+    return "\n".join([*lines, *_table(heads, list(_rows(call, left, right, last)), True)])

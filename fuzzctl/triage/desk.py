@@ -5,17 +5,18 @@ import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
 from fuzzctl.engine.binding import Engine
-from fuzzctl.engine.case import Case
+from fuzzctl.engine.case import LIFTED, Case
 from fuzzctl.engine.values import Edge, Outcome
 from fuzzctl.errors import UserError
 from fuzzctl.triage.bench import Bench
 from fuzzctl.triage.entrants import Entrant
 from fuzzctl.triage.examine import Examiner, until_it_fails
-from fuzzctl.triage.finding import Finding
+from fuzzctl.triage.finding import SIZES_APART, Finding
 from fuzzctl.triage.ledger import Ledger
 from fuzzctl.triage.nursery import Nursery
 from fuzzctl.triage.rates import FIRST, reseeds
@@ -26,7 +27,7 @@ from fuzzctl.triage.watch import Suspect, history
 
 MARKS = 4  # different marks on one edge that each get a look of their own
 SPOTTY = 0.7  # the failure rate up to which a fault that always fails can be told from it
-SECOND_LOOKS = 8
+SECOND_LOOKS, LOOKS_PER_SIZE = 8, 2
 FLOOD = 64  # deaths after which cases are first screened for a crash that is known
 SURE_HANGS = 3  # after this many on one edge, only samples of its hang files are run
 BEHIND_BUDGET = 0.1  # CPU seconds to search an edge for a fault behind a shallow one
@@ -175,6 +176,7 @@ class Desk:
         # Later failures on an edge get a look too, ever more rarely: they may be another fault.
         known = self._owners.get(key)
         due = not step.site and _sampled(self._met[key])
+        due = due or bool(known and self._needs_its_size(known, examiner.bench, case, step))
         if known and not (due or self._stands_out(key, examiner.bench, case, symptom)):
             return known.id
         before = history(path) if path else ()
@@ -197,6 +199,16 @@ class Desk:
             self._searched.add((edge, examiner))
             self.masked.append((edge, examiner))
         return finding.id
+
+    def _needs_its_size(self, owner: Finding, bench: Bench, case: Case, step: Step) -> bool:
+        """Whether it passes at the much smaller size where the owner's fault already shows."""
+        assert step.symptom
+        least, key = owner.evidence.least_size, ("size", step.symptom, step.size)
+        if not 0 < least <= step.size - SIZES_APART or self._met[key] >= LOOKS_PER_SIZE:
+            return False
+        [small] = bench.run([replace(case, lift=LIFTED, size=least + SIZES_APART - 1)])
+        self._met[key] += not small.showing(step.symptom)
+        return not small.showing(step.symptom)
 
     def _stands_out(self, key: object, bench: Bench, case: Case, symptom: Symptom) -> bool:
         """Whether it fails on every seed, unlike the fault that its edge's failures were so far."""

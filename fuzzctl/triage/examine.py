@@ -104,7 +104,8 @@ class Examiner:
         engine, edge = self.bench.engine, found.edge
         flavour = "sanitize" if self.bench.sandbox.sanitized else "fuzz"
         kind, case = step.symptom.kind, self.bench.reduced(found.case)
-        expected, actual = wording.expected_and_actual(step)
+        account = hooks.explain(engine.name, step)
+        expected, actual = wording.expected_and_actual(step, in_hex=not account)
         lineage = tuple(one.name for one in self.bench.ancestors(edge, step.op))
         on_rule = kind.needs_oracle
         finding = Finding(
@@ -129,7 +130,7 @@ class Examiner:
             expected=expected,
             actual=actual,
             case=wording.case(engine, case),
-            account=hooks.explain(engine.name, step),
+            account=account,
             stack=step.stack,
             log=step.log,
             evidence=replace(found.evidence, lineage=lineage),

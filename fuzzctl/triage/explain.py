@@ -39,7 +39,7 @@ def result(replayed: Replayed) -> Result:
             Meta(label, wording.act(step.op, step.symptom.kind)),
             State.FAIL,
             step.cause,
-            *wording.expected_and_actual(step),
+            *wording.expected_and_actual(step, in_hex=not hooks.explain(task.engine.name, step)),
             calls=calls_up_to(trial, step),
             excuse=_excuse(replayed, step),
             more=tuple((name, value) for name, value in rows if value),

@@ -7,6 +7,7 @@ from fuzzctl.text import printable
 from fuzzctl.triage.trial import Feature, Frame, Kind, Mark
 
 FORMAT = 1
+SIZES_APART = 4  # one fault starts at nearer sizes than this, whatever the width of a vector
 ENOUGH = 6  # failures from which to say what they have in common
 
 
@@ -25,6 +26,8 @@ class Evidence:
     odd: bool = False  # it fails unlike most failures of its edge
     failed: int = 0  # of `tried` reseeded cases of the edge
     tried: int = 0
+    least_size: int = -1  # at which the plain edge fails, where cases have sizes
+    sudden: bool = False  # at that size, every case does
     mark: Mark = ""  # the one value that is wrong, if it is always the same
     tells: tuple[Feature, ...] = ()  # oracle features that set its failures apart
     site: tuple[Frame, ...] = ()

@@ -2,8 +2,10 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -123,16 +125,24 @@ def _parse(label: str, data: bytes, named_json: bool) -> Iterator[Input]:
     except RecursionError:
         raise UserError(f"{label} is nested too deeply.", _SHAPE) from None
     except ValueError as error:
-        raise UserError(f"{label} is not valid JSON: {error}.", _SHAPE) from None
+        raise UserError(f"{label} is not valid JSON: {error}.") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f"the key {name!r} appears twice in one object")
+    return found
 
 
 def _load(text: str) -> Any:
+    parse = partial(json.loads, object_pairs_hook=_once_each)
     try:
-        return json.loads(text)
+        return parse(text)
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise
-    return [json.loads(line) for line in text.splitlines() if line.strip()]  # a request a line
+    return [parse(line) for line in text.splitlines() if line.strip()]  # a request a line
 
 
 def _from_json(label: str, data: Any) -> Iterator[Input]:
@@ -163,6 +173,9 @@ def _from_json(label: str, data: Any) -> Iterator[Input]:
             )
         case {"function": _}:
             yield Input(label, _calls(label, [data]))
+        case [dict(first), *_] if not first.keys() & {"function", "inputs", "params"}:
+            for number, one in enumerate(data, 1):
+                yield from _from_json(f"{label}, item {number}", one)
         case list():
             yield Input(label, _calls(label, data))
         case dict():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fuzzctl.engine.values import Call
 from fuzzctl.triage import store
-from fuzzctl.triage.finding import Evidence, Finding, Standing
+from fuzzctl.triage.finding import SIZES_APART, Evidence, Finding, Standing
 from fuzzctl.triage.trial import Frame, Kind, Step
 
 Identity = tuple[object, ...]
@@ -80,6 +80,15 @@ def _spoil_other_values(one: Evidence, other: Evidence) -> bool:
     return ours[::2] != theirs[::2] or (moved > 1 and not one.lineage)
 
 
+def _start_far_apart(one: Evidence, other: Evidence) -> bool:
+    early, late = sorted((one, other), key=lambda each: each.least_size)
+    return late.sudden and 0 < early.least_size <= late.least_size - SIZES_APART
+
+
+def _told_apart(one: Evidence, other: Evidence) -> bool:
+    return _spoil_other_values(one, other) or _start_far_apart(one, other)
+
+
 def _same_loop(one: Sequence[Frame], other: Sequence[Frame]) -> bool:
     """The samples may all have fallen in a function that the loop calls."""
     nested = all(ours == theirs for ours, theirs in zip(one[::-1], other[::-1], strict=False))
@@ -103,7 +112,7 @@ class Ledger:
         """The finding that already covers this one."""
         present = [finding for finding in self.all() if finding.state is not Standing.FIXED]
         namesakes = (finding for finding in present if identity(finding) == identity(draft))
-        same = (one for one in namesakes if not _spoil_other_values(one.evidence, draft.evidence))
+        same = (one for one in namesakes if not _told_apart(one.evidence, draft.evidence))
         return next(same, None) or next((one for one in present if explains(one, draft)), None)
 
     def add(self, draft: Finding, case: bytes, calls: Sequence[Call]) -> Finding:

@@ -137,7 +137,7 @@ class _Inquiry:
         """Set this failure apart if the plain edge fails in one way, and this is another."""
         step = self._trial.showing(self._symptom)
         usual = self._sample(root, 2 * self._first).usual_mark()
-        if step is None or usual is None:
+        if step is None or usual is None or (usual and not self._stays_single(root)):
             return
         if usual or not step.mark:
             self._usual, self._odd = usual, step.mark != usual
@@ -153,7 +153,7 @@ class _Inquiry:
         size = self._trial.size
         if size < 0 or size >= COSTLY:
             return size < 0
-        larger = self._sample(replace(case, lift=LIFTED, size=max(size + 2, ROOMY)))
+        larger = self._at_size(case, max(size + 2, ROOMY))
         if any(trial.size <= size for trial, _ in larger.failing):
             return False
         return sum(bool(step.mark) for _, step in larger.failing) * 2 >= larger.failed
@@ -215,11 +215,17 @@ class _Inquiry:
     def _sample(self, case: Case, count: int | None = None) -> Sample:
         return self._sample_of(reseeds(self._bench, case, count or self._first))
 
-    def _sample_of(self, cases: Iterable[Case]) -> Sample:
+    def _at_size(self, case: Case, size: int) -> Sample:
+        """Failures of any way count, since the place of a wrong value moves with the size."""
+        count = FIRST if size < COSTLY else 1
+        cases = reseeds(self._bench, replace(case, lift=LIFTED, size=size), count)
+        return self._sample_of(cases, lambda trial: trial.showing(self._symptom))
+
+    def _sample_of(self, cases: Iterable[Case], matches: Matcher | None = None) -> Sample:
         """Counts the calls that could have failed this way, and each set of arguments once."""
         sample, seen = Sample([], []), set()
         for trial in self._bench.run([self._bench.reduced(case) for case in cases]):
-            failing = self._matches(trial)
+            failing = (matches or self._matches)(trial)
             steps = [failing] if failing else [s for s in trial.steps if self._exposed(s)]
             arguments = tuple(step.arguments for step in steps)
             if steps and arguments not in seen:
@@ -233,6 +239,13 @@ class _Inquiry:
             return step.op == op and step.demand is Demand.REFUSE
         return step.op == op and (step.demand is not Demand.REFUSE or not kind.needs_oracle)
 
+    def _with_onset(self, evidence: Evidence, case: Case) -> Evidence:
+        for size in range(1, self._trial.size + 1):
+            sample = self._at_size(case, size)
+            if sample.failing:
+                return replace(evidence, least_size=size, sudden=not sample.passing)
+        return replace(evidence, least_size=self._trial.size)
+
     def _evidence(self, base: Case, root: Case) -> Evidence:
         cheap = self._trial.seconds * USUAL < MOST_BUDGET
         sample = self._sample(base, USUAL if cheap else None)
@@ -241,6 +254,8 @@ class _Inquiry:
         step = self._trial.showing(self._symptom)
         marks = {other.mark for _, other in sample.failing} | {step.mark if step else ""}
         mark = marks.pop()
+        if base.edge == root.edge:
+            evidence = self._with_onset(evidence, base)
         return replace(
             evidence,
             odd=self._odd and base.edge == root.edge,

@@ -121,6 +121,7 @@ class Sandbox:
                     trial.size = size
                 case ("ask", seconds, *fields):
                     trial.steps.append(Step(*fields))
+                    trial.steps[-1].size = trial.size
                     asking, limit = True, self.limit(job, seconds) / (HASTE if hasty else 1)
                 case ("answered",):
                     asking, limit = False, OUR_LIMIT

@@ -91,6 +91,7 @@ class Step:
     stack: tuple[Frame, ...] = ()
     site: tuple[Frame, ...] = ()  # what names a crash or a hang
     log: str = ""
+    size: int = -1  # of its case
 
 
 @dataclass(slots=True)

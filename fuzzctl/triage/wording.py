@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from fuzzctl.engine.case import LIFTED, Case
 from fuzzctl.engine.values import Demand, Edge
-from fuzzctl.triage.finding import Evidence
+from fuzzctl.triage.finding import SIZES_APART, Evidence
 from fuzzctl.triage.trial import Frame, Kind, Step
 
 if TYPE_CHECKING:
@@ -75,6 +75,8 @@ def title(step: Step, edge: Edge, evidence: Evidence) -> str:
         return f"{text} after earlier calls"
     if edge.parent:
         return f'{text}, against "{edge.title}"'
+    if evidence.sudden and evidence.least_size > SIZES_APART:
+        return f"{text} from size {evidence.least_size}"
     if evidence.failed * 10 < evidence.tried:
         return f"{text} on rare inputs"
     return f"{text} on ordinary inputs" + (", in a second way" if evidence.odd else "")
@@ -93,7 +95,7 @@ def flaky(op: str, kind: Kind, mishap: str) -> tuple[str, str]:
     )
 
 
-def expected_and_actual(step: Step) -> tuple[str, str]:
+def expected_and_actual(step: Step, in_hex: bool = True) -> tuple[str, str]:
     """For a mismatch, the two values around their first difference."""
     verdict = step.verdict
     if not step.symptom:
@@ -101,6 +103,8 @@ def expected_and_actual(step: Step) -> tuple[str, str]:
     kind = step.symptom.kind
     if kind is Kind.MISMATCH and (values := _VALUES.search(step.cause)):
         return values[1], values[2]
+    if kind is Kind.MISMATCH and not in_hex:
+        return "", ""
     if kind is Kind.MISMATCH and verdict and (verdict.expected or verdict.actual):
         pairs = enumerate(zip(verdict.expected, verdict.actual, strict=False))
         first = next((offset for offset, (one, other) in pairs if one != other), 0)

@@ -84,8 +84,8 @@ static int save(const char *hidden, uint64_t from, uint64_t to, int with_lengths
 }
 
 static int save_sample(uint32_t edge, uint32_t op, fz_outcome outcome, uint64_t sighting) {
-    char name[128] = ".", *end = name + 1;
-    uint64_t parts[] = {edge, op, outcome, sighting, (uint64_t)time(NULL)};
+    char name[160] = ".", *end = name + 1;
+    uint64_t parts[] = {edge, op, outcome, sighting, (uint64_t)time(NULL), begun};
     for (size_t i = 0; i < FZ_COUNT(parts); i++) end = append_number(end, parts[i], '-');
     end = append_number(end, (uint64_t)getpid(), '.');
     strcpy(end, "before");
@@ -96,18 +96,22 @@ static int save_sample(uint32_t edge, uint32_t op, fz_outcome outcome, uint64_t 
 
 static uint64_t count(uint64_t *counter) { return __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
 
-int fz_account(const fz_batch *batch, uint32_t op, fz_outcome outcome) {
-    uint32_t edge = batch->recipe.edge;
-    count(&tally->outcomes[edge][outcome]);
-    if (outcome < FZ_DIFFERS) return 0;
-
-    /* Later samples, at powers of four, let triage see a second fault behind the first. A sample
-     * counts only once it is saved, so a full disk or a kill delays a finding and cannot lose it. */
-    uint64_t *sightings = &tally->sightings[edge][batch->facet < 0 ? op : (uint32_t)batch->facet][outcome];
+/* Later samples, at powers of four, let triage see a second fault behind the first. A sample counts
+ * only once it is saved, so a full disk or a kill delays a finding and cannot lose it. */
+static uint64_t sight(uint64_t *sightings, uint32_t edge, uint32_t op, fz_outcome outcome) {
     uint64_t sighting = __atomic_load_n(sightings, __ATOMIC_RELAXED) + 1;
     int sampled = !(sighting & (sighting - 1)) && __builtin_ctzll(sighting) % 2 == 0;
-    if (sampled && inbox >= 0 && begun && !save_sample(edge, op, outcome, sighting)) return 0;
-    return count(sightings) == 1;
+    return sampled && inbox >= 0 && begun && !save_sample(edge, op, outcome, sighting) ? 0 : count(sightings);
+}
+
+int fz_account(const fz_batch *batch, uint32_t op, fz_outcome outcome) {
+    uint32_t edge = batch->recipe.edge, part = batch->facet < 0 ? op : (uint32_t)batch->facet;
+    count(&tally->outcomes[edge][outcome]);
+    if (outcome < FZ_DIFFERS) return 0;
+    /* Large cases are few, and their failures would drown among those of small ones. */
+    if (batch->size >= 0 && batch->size <= FZ_MAX_SIZE)
+        sight(&tally->sightings[FZ_MAX_EDGES - 1 - batch->size][part][outcome], edge, op, outcome);
+    return sight(&tally->sightings[edge][part][outcome], edge, op, outcome) == 1;
 }
 
 void fz_end(const fz_batch *batch, uint8_t *map) {

@@ -42,7 +42,11 @@ uint32_t fz_battery(uint32_t index, uint32_t set, int quick, uint8_t *cases, uin
         out[FZ_AT_KEY] = (uint8_t)i;
         out[FZ_AT_POSITION] = (uint8_t)position;
         out[FZ_AT_POSITION + 1] = (uint8_t)(position >> 8);
-        if (fz_the_target->max_size) out[FZ_AT_SIZE] = (uint8_t)(i * 37);
+        if (fz_the_target->max_size) {
+            out[FZ_AT_SIZE] = (uint8_t)(i * 37);
+            /* The key picks a part of the candidate, and must not keep step with the variant. */
+            out[FZ_AT_KEY] = i ? (uint8_t)fz_next(&(fz_rng){i}) : 0;
+        }
         memcpy(out + FZ_AT_SEED, &seed, sizeof seed);
     }
     return count;

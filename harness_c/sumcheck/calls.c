@@ -16,18 +16,21 @@ static const char *const VERIFIER_RULES[] = {
     [SC_REJECT_SUM] = "Sumcheck, verifier: g(0) + g(1) equals the running claim in each round",
     [SC_REJECT_FINAL] = "Sumcheck, verifier: the last claim equals the polynomial's value at the challenges",
 };
-static const char *const TRANSCRIPT_RULES[EDIT_KINDS] = {
-    [EDIT_NONE] = "Fiat-Shamir: prover and verifier draw the same challenges, so an honest proof is accepted",
-    [EDIT_ONE] = "Fiat-Shamir: each challenge depends on all of every message before it",
-    [EDIT_BALANCED] = "Fiat-Shamir: each challenge depends on all of every message before it",
-    [EDIT_CLAIM] = "Fiat-Shamir: the challenges depend on the claimed sum",
-    [EDIT_ROUNDS] = "Fiat-Shamir: the challenges depend on the number of rounds",
-    [EDIT_DEGREE] = "Fiat-Shamir: the challenges depend on the degree bound",
-    [EDIT_CONTEXT] = "Fiat-Shamir: the challenges depend on what the caller absorbed before, such as commitments",
-    [EDIT_SWAP_ELEMENTS] = "Fiat-Shamir: each challenge depends on the order of the elements before it",
-    [EDIT_SWAP_MESSAGES] = "Fiat-Shamir: each challenge depends on the order of the messages before it",
-    [EDIT_SPREAD] = "Sumcheck, verifier: each challenge is drawn from the whole field",
-};
+static const char TRANSCRIPT_RULE[] =
+    "Fiat-Shamir: prover and verifier draw the same challenges, so an honest proof is accepted";
+static const char CARRIED_RULE[] = "Fiat-Shamir: challenges come from the transcript, never from the proof";
+
+static const char *binding_rule(int64_t edit) {
+    switch (edit) {
+    case EDIT_NONE: return "Fiat-Shamir: the same statement and proof give the same challenges";
+    case EDIT_CLAIM: return "Fiat-Shamir: the challenges depend on the claimed sum";
+    case EDIT_CONTEXT: return "Fiat-Shamir: the challenges depend on what the caller absorbed before, such as commitments";
+    case EDIT_SPREAD: return "Sumcheck, verifier: each challenge is drawn from the whole field";
+    default:
+        return edits_message(edit) ? "Fiat-Shamir: each challenge depends on all of every message before it, in order"
+                                   : "Fiat-Shamir: the challenges depend on the number of rounds and the degree bound";
+    }
+}
 
 static bool holds_elements(const fz_call *call, int input, size_t count) {
     sc_field field = (sc_field)call->params[FIELD];
@@ -46,6 +49,7 @@ static bool params_in_range(const int64_t *params) {
         [FORM] = SC_FORM_COUNT - 1,
         [OWN_TRANSCRIPT] = 1,
         [SEED] = INT64_MAX,
+        [NAMED_ONLY] = 1,
         [EDIT] = EDIT_KINDS - 1,
         [EDIT_ROUND] = SC_MAX_VARIABLES,
         [EDIT_ELEMENT] = SC_MAX_MESSAGE,
@@ -61,23 +65,42 @@ static void observe_challenges(const fz_call *call, const uint64_t *challenges) 
             fz_observe(PROBE_CHALLENGE, (unsigned)challenges[j * width]);
 }
 
+static const char *lacking(const fz_call *call, const char *usual) {
+    if (!call->params[NAMED_ONLY]) return usual;
+    return named_protocol(call->inputs[PROTOCOL]) ? "the protocol that it names does not take this field, shape or size"
+                                                  : protocol_names();
+}
+
 /* Each of these returns why the call cannot be sent, or NULL. */
 static const char *expect_proof(fz_call *call) {
     static statement s;
     const int64_t *params = call->params;
     if (!read_statement(call->inputs[POLYNOMIAL], (sc_field)params[FIELD], (uint32_t)params[VARIABLES], &s))
         return "the polynomial is malformed, or its tables would take more than 4 GiB";
-    if (!protocol_for(call, &s)) return "the candidate has no prover for this field, shape and size";
+    if (!protocol_for(call, &s)) return lacking(call, "the candidate has no prover for this field, shape and size");
     if (!params[OWN_TRANSCRIPT] && !holds_elements(call, CHALLENGES, (size_t)params[ROUNDS]))
         return "there must be one challenge for each round";
-    if (call->op == OP_TRANSCRIPT && takes_delta(params[EDIT]) && !holds_elements(call, DELTA, 1))
-        return "delta must be one field element";
 
-    call->reason = call->op == OP_TRANSCRIPT ? TRANSCRIPT_RULES[params[EDIT]] : PROVER_RULE;
+    call->reason = call->op != OP_TRANSCRIPT ? PROVER_RULE : params[FORGED_ROUND] ? CARRIED_RULE : TRANSCRIPT_RULE;
     fz_observe(PROBE_SHAPE, call->op);
     if (s.multilinear_count && s.multilinears->kind == MONOMIALS)
         fz_observe(PROBE_TERMS, fz_magnitude(s.multilinears->count));
     if (!params[OWN_TRANSCRIPT]) observe_challenges(call, (const uint64_t *)call->inputs[CHALLENGES].data);
+    return NULL;
+}
+
+static const char *expect_binding(fz_call *call, const fz_sc_transcript *proof) {
+    sc_wire wire = wire_of(call);
+    const int64_t *params = call->params;
+    bool whole = proof->message_count == params[ROUNDS] &&
+                 in_range(wire.field, proof->messages, message_offset(proof, proof->message_count));
+    for (uint32_t j = 0; j < proof->message_count; j++) whole &= proof->lengths[j] == sc_message_length(&wire);
+    if (!whole) return "the proof must have the right shape, and values in range";
+    if (params[EDIT_ROUND] >= params[ROUNDS] || (params[EDIT] != EDIT_MANY && params[EDIT_ELEMENT] >= *proof->lengths))
+        return "the proof has no such element to edit";
+    if (takes_delta(params[EDIT]) && !holds_elements(call, DELTA, 1)) return "delta must be one field element";
+    call->reason = binding_rule(params[EDIT]);
+    fz_observe(PROBE_SHAPE, call->op);
     return NULL;
 }
 
@@ -90,7 +113,8 @@ static const char *expect_verdict(fz_call *call) {
         call->params[ROUNDS] != call->params[VARIABLES])
         return "the proof or the claim is malformed";
     const fz_sc_protocol *protocol = protocol_for(call, NULL);
-    if (!protocol) return "the candidate has no verifier for this field, form, degree and size";
+    if (!protocol) return lacking(call, "the candidate has no verifier for this field, form, degree and size");
+    if (call->op == OP_BINDING) return expect_binding(call, &proof);
     if (protocol->traits & FZ_SC_CHECKS_FINAL && !proof.value_count) return "this verifier needs the final value";
     if (fz_no_oracle) return NULL;
 
@@ -112,7 +136,7 @@ void expect(fz_batch *batch, fz_call *call) {
     const char *obstacle = !params_in_range(call->params) ? "a parameter is out of range"
                            : !call->inputs[POLYNOMIAL].len
                                ? "the candidate has no protocol for this kind of case in this field"
-                           : call->op == OP_VERIFY ? expect_verdict(call)
+                           : takes_proof(call->op) ? expect_verdict(call)
                                                    : expect_proof(call);
     if (obstacle) {
         call->demand = FZ_DO_NOT_SEND;
@@ -124,7 +148,7 @@ void expect(fz_batch *batch, fz_call *call) {
     /* What is right may depend on challenges that the candidate draws, so only room is set aside. */
     call->expected[TRANSCRIPT].len = transcript_room(sc_width((sc_field)call->params[FIELD]));
     call->expected[FAULT].len = 1 + sizeof((fz_verdict *)0)->detail;
-    if (call->op == OP_TRANSCRIPT) call->expected[EARLIER].len = call->expected[TRANSCRIPT].len;
+    if (call->op >= OP_TRANSCRIPT) call->expected[EARLIER].len = call->expected[TRANSCRIPT].len;
 }
 
 fz_sc_session session_of(const fz_call *call, const uint64_t *challenges) {
@@ -177,16 +201,16 @@ fz_status invoke(const fz_call *call, const fz_in *inputs, fz_out *outputs) {
     fz_status status;
 
     if (call->op == OP_VERIFY) {
-        read_transcript(call->inputs[PROOF], field, &earlier);
-        fz_sc_session session = session_of(call, earlier.challenges);
-        element claim = element_at((const uint64_t *)call->inputs[CLAIM].data, 0, earlier.width);
-        status = run_verifier(protocol, &session, claim, &earlier, &result, &fault);
-    } else if (call->op == OP_TRANSCRIPT) {
+        static setting given;
+        read_setting(call, &given);
+        status = run_verifier(protocol, &given.session, given.claim, &given.proof, &result, &fault);
+    } else if (call->op >= OP_TRANSCRIPT) {
         clear_transcript(&result, field);
-        /* A prover that fails is reported by its own operation. */
-        if (run_prover(protocol, call, &earlier, &fault) == FZ_OK && !fault.outcome)
+        clear_transcript(&earlier, field);
+        if (call->op == OP_BINDING) check_binding(call, &earlier, &result, &fault);
+        else if (run_prover(protocol, call, &earlier, &fault) == FZ_OK && !fault.outcome)
             check_transcript(call, &earlier, &result, &fault);
-        else fault.outcome = FZ_NOT_APPLICABLE;
+        else fault.outcome = FZ_NOT_APPLICABLE; /* a prover that fails is reported by its own operation */
         status = fault.outcome == FZ_NOT_APPLICABLE ? FZ_UNSUPPORTED : FZ_OK;
         outputs[EARLIER].len = write_transcript(&earlier, outputs[EARLIER].data);
     } else {

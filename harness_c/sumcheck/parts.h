@@ -10,20 +10,24 @@
 #include "target.h"
 
 /* A prover's operation is its fz_sc_shape, so that faults in different provers stay apart. */
-enum { OP_VERIFY = FZ_SC_GKR_LAYER + 1, OP_TRANSCRIPT };
-enum { FIELD, VARIABLES, ROUNDS, DEGREE, ORDER, FORM, OWN_TRANSCRIPT, SEED, EDIT, EDIT_ROUND, EDIT_ELEMENT };
-enum { PROTOCOL, POLYNOMIAL, PROOF = POLYNOMIAL, CHALLENGES, CLAIM = CHALLENGES, DELTA = CHALLENGES };
+enum { OP_VERIFY = FZ_SC_GKR_LAYER + 1, OP_TRANSCRIPT, OP_BINDING };
+enum { FIELD, VARIABLES, ROUNDS, DEGREE, ORDER, FORM, OWN_TRANSCRIPT, SEED, NAMED_ONLY, EDIT_ROUND, EDIT, EDIT_ELEMENT };
+enum { FORGED_ROUND = EDIT_ROUND }; /* of OP_TRANSCRIPT, counted from 1 */
+enum { PROTOCOL, POLYNOMIAL, PROOF = POLYNOMIAL, CHALLENGES, CLAIM = CHALLENGES, DELTA };
 enum { TRANSCRIPT, FAULT, EARLIER };
 enum {
-    EDIT_NONE, EDIT_ONE, EDIT_BALANCED, EDIT_CLAIM, EDIT_ROUNDS, EDIT_DEGREE, EDIT_CONTEXT, EDIT_SWAP_ELEMENTS,
-    EDIT_SWAP_MESSAGES, EDIT_SPREAD, EDIT_KINDS
+    EDIT_NONE, EDIT_CLAIM, EDIT_ROUNDS, EDIT_DEGREE, EDIT_TRADE, EDIT_CONTEXT,
+    /* of one message, and then families of such */
+    EDIT_ONE, EDIT_BALANCED, EDIT_SWAP_ELEMENTS, EDIT_SWAP_MESSAGES, EDIT_SPREAD,
+    EDIT_EACH_BIT, EDIT_EACH_PLACE, EDIT_MANY, EDIT_KINDS
 };
 enum {
     PROBE_SHAPE, PROBE_ROUNDS, PROBE_DEGREE, PROBE_TERMS, PROBE_MESSAGE, PROBE_CHALLENGE,
     PROBE_VERDICT, PROBE_SURVIVED
 };
 
-static inline bool edits_message(int64_t edit) { return edit && (edit < EDIT_CLAIM || edit > EDIT_CONTEXT); }
+static inline bool takes_proof(uint32_t op) { return op == OP_VERIFY || op == OP_BINDING; }
+static inline bool edits_message(int64_t edit) { return edit >= EDIT_ONE; }
 static inline bool takes_delta(int64_t edit) { return edits_message(edit) || edit == EDIT_CLAIM; }
 static inline uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
@@ -135,6 +139,7 @@ enum { ANY_SIZE = 255 };
 const fz_sc_protocol *pick_protocol(const wanted *needs, uint32_t *key);
 const fz_sc_protocol *protocol_for(fz_call *call, const statement *s);
 const fz_sc_protocol *named_protocol(fz_in name);
+const char *protocol_names(void);
 uint32_t least_degree(const fz_sc_protocol *protocol);
 uint32_t greatest_degree(const fz_sc_protocol *protocol);
 bool is_gkr(const fz_sc_protocol *protocol);
@@ -156,7 +161,7 @@ typedef enum {
 
 typedef enum {
     HONEST, FALSE_CLAIM, WRONG_FINAL, WRONG_SUM, EDITED, TOO_LONG, TOO_SHORT, EXTRA_ROUNDS,
-    MISSING_ROUNDS, OUT_OF_RANGE, DECOY_SUM, DECOY_FINAL, CANCELLING
+    MISSING_ROUNDS, OUT_OF_RANGE, DECOY_SUM, DECOY_FINAL, CANCELLING, WRONG_CHALLENGE
 } lie;
 
 /* An edge, and the one way in which its cases differ from plain ones. */
@@ -165,12 +170,14 @@ typedef struct {
     content content;
     palette palette;
     lie lie;
-    uint32_t edit;
+    uint8_t edits[4];    /* by variant, over and over, up to the first 0 */
     uint32_t shapes;     /* as in `wanted` */
     uint32_t zeros_from; /* from this variant on, if not 0, a claim of 0 is proved by messages of zeros */
-    bool edge_challenges, no_variables, constant, partial, own_transcript, many_products, aimed, in_a_row;
+    bool edge_challenges, no_variables, constant, partial, own_transcript, many_products, aimed, in_a_row, family;
 } style;
 
+/* AFL++ goes on to n = 12 where that is cheap; lifting covers the costlier shapes too. */
+enum { SEARCHED_VARIABLES = 7 };
 enum { SHAPES = 10, VALUE_VARIANTS = 5, NEIGHBOUR_VARIANTS = 4, CROWD_SIZES = 25, GIVEN_TERM = 12 };
 enum { AIM_SUM, AIM_VALUE, AIM_COEFFICIENT, AIM_NEXT_CLAIM, AIM_SLOPE, AIM_VARIANTS };
 enum { OTHER_DEGREE, OTHER_DEGREE_THROUGHOUT, ONE_OFF, FAR_OFF, EVENED_OUT, ZEROS_ONE_OFF, ZEROS_FAR_OFF, LENGTH_VARIANTS };
@@ -198,7 +205,7 @@ void aim(const sealing *job, const fz_call *call, statement *s);
 void seal_prover(fz_batch *batch, const fz_case *recipe);
 void seal_verifier(fz_batch *batch, const fz_case *recipe);
 
-/* calls.c, verdicts.c, fiat_shamir.c and spread.c: running and judging. */
+/* calls.c, verdicts.c and fiat_shamir.c: running and judging. */
 
 static inline sc_wire wire_of(const fz_call *call) {
     return (sc_wire){(sc_field)call->params[FIELD], (sc_form)call->params[FORM], (uint32_t)call->params[DEGREE]};
@@ -216,7 +223,25 @@ bool same_values(const fz_call *call, const fz_sc_transcript *actual, element ex
 bool same_challenges(const fz_call *call, const fz_sc_transcript *actual, const uint64_t *expected,
                      fz_verdict *verdict);
 void check_transcript(const fz_call *call, fz_sc_transcript *earlier, fz_sc_transcript *later, fz_verdict *verdict);
-enum { SPREAD_SAMPLES = 10 };
-void judge_spread(sc_field field, element samples[SPREAD_SAMPLES], uint32_t round, fz_verdict *verdict);
+
+/* binding.c, collisions.c and spread.c: what a verifier's challenges depend on. */
+
+/* What the verifier is given in one trial. */
+typedef struct {
+    fz_sc_session session;
+    element claim;
+    fz_sc_transcript proof;
+} setting;
+
+void read_setting(const fz_call *call, setting *given);
+bool draws(const fz_call *call, const setting *given, fz_sc_transcript *seen);
+bool apply_edit(const fz_call *call, uint32_t trial, setting *given);
+void check_binding(const fz_call *call, fz_sc_transcript *before, fz_sc_transcript *after, fz_verdict *verdict);
+void check_collisions(const fz_call *call, fz_sc_transcript *one, fz_sc_transcript *other, fz_verdict *verdict);
+void check_spread(const fz_call *call, fz_sc_transcript *first, fz_sc_transcript *last, fz_verdict *verdict);
+
+/* Two challenges match by chance once in p, which a campaign would see in a field of 31 bits. Three
+ * different pairs must all match, which leaves 2^-92 a challenge. */
+enum { TRIALS = 3 };
 
 #endif

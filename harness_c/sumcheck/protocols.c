@@ -90,7 +90,8 @@ const fz_sc_protocol *pick_protocol(const wanted *needs, uint32_t *key) {
     /* A key picks the same protocol under an edge as under its parent, or triage could not compare them. */
     wanted role = {.field = needs->field, .variables = ANY_SIZE, .prover = needs->prover, .verifier = needs->verifier};
     for (uint32_t i = 0; i < offered.count; i++)
-        if (meets(&offered.protocols[i], &role)) able[count++] = &offered.protocols[i];
+        if (meets(&offered.protocols[i], &role) && (role.prover || !(offered.protocols[i].traits & FZ_SC_SHARED_VERIFIER)))
+            able[count++] = &offered.protocols[i];
     if (!count) return NULL;
     uint32_t index = *key % count;
     *key /= count;
@@ -101,6 +102,14 @@ const fz_sc_protocol *named_protocol(fz_in name) {
     for (const fz_sc_protocol *p = offered.protocols; p < offered.protocols + offered.count; p++)
         if (strlen(p->name) == name.len && !memcmp(p->name, name.data, name.len)) return p;
     return NULL;
+}
+
+const char *protocol_names(void) {
+    static char text[1024];
+    size_t used = (size_t)sprintf(text, "the candidate has no protocol of that name, only");
+    for (uint32_t i = 0; i < offered.count && used < sizeof text; i++)
+        used += (size_t)snprintf(text + used, sizeof text - used, "%s \"%s\"", i ? "," : "", offered.protocols[i].name);
+    return text;
 }
 
 /* Without a protocol, the call stays empty and counts as not applicable. */
@@ -174,8 +183,8 @@ static bool can_take(const fz_sc_protocol *p, const fz_call *call, const stateme
         .field = (sc_field)params[FIELD],
         .variables = (uint32_t)params[VARIABLES],
         .traits = (params[ROUNDS] < params[VARIABLES] ? FZ_SC_PARTIAL : 0) |
-                  (call->op == OP_TRANSCRIPT ? FZ_SC_FIAT_SHAMIR : 0),
-        .prover = call->op != OP_VERIFY,
+                  (call->op >= OP_TRANSCRIPT ? FZ_SC_FIAT_SHAMIR : 0),
+        .prover = !takes_proof(call->op),
         .verifier = call->op >= OP_VERIFY,
     };
     bool chosen = p->traits & FZ_SC_CHOSEN, draws = !chosen || p->traits & FZ_SC_FIAT_SHAMIR;
@@ -192,12 +201,12 @@ static bool can_take(const fz_sc_protocol *p, const fz_call *call, const stateme
 const fz_sc_protocol *protocol_for(fz_call *call, const statement *s) {
     const fz_sc_protocol *p = named_protocol(call->inputs[PROTOCOL]);
     for (uint32_t next = 0; !p || !can_take(p, call, s); p = &offered.protocols[next++])
-        if (next == offered.count) return NULL;
+        if (next == offered.count || call->params[NAMED_ONLY]) return NULL;
     call->inputs[PROTOCOL] = (fz_in){(const uint8_t *)p->name, strlen(p->name)};
     call->params[ORDER] = p->order;
     call->params[FORM] = p->form;
     if (s) call->params[DEGREE] = p->shape == FZ_SC_PRODUCTS ? s->degree : least_degree(p);
     if (call->op < OP_VERIFY) call->op = p->shape;
-    if (call->op == OP_TRANSCRIPT || !(p->traits & FZ_SC_CHOSEN)) call->params[OWN_TRANSCRIPT] = 1;
+    if (call->op >= OP_TRANSCRIPT || !(p->traits & FZ_SC_CHOSEN)) call->params[OWN_TRANSCRIPT] = 1;
     return p;
 }

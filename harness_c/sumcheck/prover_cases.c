@@ -56,29 +56,14 @@ static void fit_to_budget(sealing *job, uint32_t shape, statement *s) {
         return;
     }
     /* Most keep to shapes that are cheap for their size, so that one case seldom takes the time of a hundred. */
-    uint64_t usual = UINT64_C(1) << (s->n + 8), most = job->recipe->seed % 8 && usual < LIFTED_WORK ? usual : LIFTED_WORK;
+    uint64_t usual = UINT64_C(1) << (s->n + 8);
+    uint64_t most = s->n > SEARCHED_VARIABLES && job->recipe->seed % 8 && usual < LIFTED_WORK ? usual : LIFTED_WORK;
     while (work(s) >= most && shape) lay_out(job, --shape, s);
     if (work(s) >= LIFTED_WORK && job->protocol->fields >> prime_field(s->field) & 1) {
         s->field = prime_field(s->field);
         job->from = source_of(s->field, job->from.rng);
         lay_out(job, shape, s);
     }
-}
-
-static void plan_edit(const sealing *job, fz_call *call) {
-    sc_wire wire = wire_of(call);
-    uint32_t position = job->recipe->position, variant = job->recipe->variant, edit = job->style->edit;
-    if (edit == EDIT_ONE || edit == EDIT_ROUNDS || edit == EDIT_SWAP_ELEMENTS) edit += variant % 2;
-    if (edit == EDIT_DEGREE && least_degree(job->protocol) == greatest_degree(job->protocol)) edit = EDIT_ROUNDS;
-    call->params[EDIT] = edit;
-    if (!takes_delta(edit)) return;
-    if (edits_message(edit)) {
-        uint32_t length = sc_message_length(&wire);
-        call->params[EDIT_ELEMENT] = position % length;
-        call->params[EDIT_ROUND] = position / length % call->params[ROUNDS];
-    }
-    element delta = draw_error(&job->from, variant / 2);
-    call->inputs[DELTA] = fz_keep(job->batch, delta.limb, job->from.width * sizeof(uint64_t));
 }
 
 /* A near twin of the call, and then the call again, for a prover that remembers too much. */
@@ -144,7 +129,7 @@ void seal_prover(fz_batch *batch, const fz_case *recipe) {
     call->inputs[POLYNOMIAL] = write_statement(batch, &s);
     if (own) call->params[SEED] = (int64_t)(fz_next(&rng) >> 11); /* exact as a JSON number */
     else call->inputs[CHALLENGES] = fz_keep(batch, job.challenges, rounds * job.from.width * sizeof(uint64_t));
-    if (transcript) plan_edit(&job, call);
     if (style->in_a_row) add_twin(&job, call, &s);
+    if (style->lie == WRONG_CHALLENGE) call->params[FORGED_ROUND] = 1 + recipe->position % s.n;
     batch->size = (int32_t)s.n;
 }

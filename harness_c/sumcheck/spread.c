@@ -3,6 +3,8 @@
  * than once in 2^100. */
 #include "parts.h"
 
+enum { SAMPLES = 10 };
+
 /* Of the space that the rows span over the prime field. It spoils them. */
 static uint32_t dimension(sc_field field, element *rows, uint32_t count) {
     uint32_t rank = 0;
@@ -21,7 +23,7 @@ static uint32_t dimension(sc_field field, element *rows, uint32_t count) {
 /* The fewest bits that vary in any limb, once each sample is multiplied by 2^shift. */
 static unsigned varying_bits(sc_field field, const element *samples, unsigned shift) {
     element varying = small(0), first = times(field, *samples, radix(field, shift));
-    for (uint32_t i = 1; i < SPREAD_SAMPLES; i++) {
+    for (uint32_t i = 1; i < SAMPLES; i++) {
         element sample = times(field, samples[i], radix(field, shift));
         for (uint32_t k = 0; k < SC_MAX_WIDTH; k++) varying.limb[k] |= sample.limb[k] ^ first.limb[k];
     }
@@ -30,8 +32,8 @@ static unsigned varying_bits(sc_field field, const element *samples, unsigned sh
     return fewest;
 }
 
-void judge_spread(sc_field field, element samples[SPREAD_SAMPLES], uint32_t round, fz_verdict *verdict) {
-    element gaps[SPREAD_SAMPLES - 1];
+static void judge_spread(sc_field field, const element *samples, uint32_t round, fz_verdict *verdict) {
+    element gaps[SAMPLES - 1];
     for (uint32_t i = 0; i < FZ_COUNT(gaps); i++) gaps[i] = minus(field, samples[i + 1], *samples);
     uint32_t rank = dimension(field, gaps, FZ_COUNT(gaps)), bits = 64 - (uint32_t)__builtin_clzll(sc_modulus(field));
     if (!rank) {
@@ -40,11 +42,26 @@ void judge_spread(sc_field field, element samples[SPREAD_SAMPLES], uint32_t roun
     }
     if (rank < sc_width(field))
         return fz_fail(verdict, FZ_DIFFERS, "%d challenges of round %u span only %u of the extension's %u dimensions",
-                       SPREAD_SAMPLES, round, rank, sc_width(field));
+                       SAMPLES, round, rank, sc_width(field));
     for (unsigned shift = 0; shift <= 64; shift += 32) {
         unsigned varying = varying_bits(field, samples, shift);
         if (varying <= (bits + 1) / 2)
             return fz_fail(verdict, FZ_DIFFERS, "only %u of %u bits vary among %d challenges of round %u%s", varying,
-                           bits, SPREAD_SAMPLES, round, shift ? ", in Montgomery form" : "");
+                           bits, SAMPLES, round, shift ? ", in Montgomery form" : "");
     }
+}
+
+void check_spread(const fz_call *call, fz_sc_transcript *first, fz_sc_transcript *last, fz_verdict *verdict) {
+    static setting given;
+    element samples[SAMPLES];
+    uint32_t round = (uint32_t)call->params[EDIT_ROUND];
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        fz_sc_transcript *seen = i ? last : first;
+        if (!apply_edit(call, i + 1, &given) || !draws(call, &given, seen)) {
+            verdict->outcome = FZ_NOT_APPLICABLE;
+            return;
+        }
+        samples[i] = element_at(seen->challenges, round, seen->width);
+    }
+    judge_spread((sc_field)call->params[FIELD], samples, round, verdict);
 }

@@ -1,7 +1,7 @@
 /* The sumcheck target: its operations, and the edges that its cases reach. */
 #include "parts.h"
 
-#define SHARED_PARAMS "field", "variables", "rounds", "degree", "order", "form", "own_transcript", "seed"
+#define SHARED_PARAMS "field", "variables", "rounds", "degree", "order", "form", "own_transcript", "seed", "named_only"
 #define PROVER(name) {name, {SHARED_PARAMS}, {"protocol", "polynomial", "challenges"}, {"transcript", "fault"}}
 
 static const fz_op ops[] = {
@@ -13,8 +13,10 @@ static const fz_op ops[] = {
     [FZ_SC_GKR_PRODUCT] = PROVER("Sumcheck_Prove_GkrProduct"),
     [FZ_SC_GKR_LAYER] = PROVER("Sumcheck_Prove_GkrLayer"),
     [OP_VERIFY] = {"Sumcheck_Verify", {SHARED_PARAMS}, {"protocol", "proof", "claim"}, {"transcript", "fault"}},
-    [OP_TRANSCRIPT] = {"Sumcheck_FiatShamir", {SHARED_PARAMS, "edit", "edit_round", "edit_element"},
-                       {"protocol", "polynomial", "delta"}, {"transcript", "fault", "proof"}},
+    [OP_TRANSCRIPT] = {"Sumcheck_FiatShamir", {SHARED_PARAMS, "forged_round"}, {"protocol", "polynomial"},
+                       {"transcript", "fault", "earlier"}},
+    [OP_BINDING] = {"Sumcheck_Challenges", {SHARED_PARAMS, "edit_round", "edit", "edit_element"},
+                    {"protocol", "proof", "claim", "delta"}, {"transcript", "fault", "earlier"}},
 };
 
 static const char *const probes[] = {
@@ -33,6 +35,7 @@ static uint32_t carry_values(uint32_t set) { return palette_size((sc_field)set, 
 static uint32_t montgomery_values(uint32_t set) { return palette_size((sc_field)set, MONTGOMERY); }
 static uint32_t rounds(uint32_t set) { return (void)set, SC_MAX_VARIABLES; }
 static uint32_t many(uint32_t set) { return (void)set, 248; }
+static uint32_t two(uint32_t set) { return (void)set, 2; }
 static uint32_t crowds(uint32_t set) { return (void)set, CROWD_SIZES; }
 
 enum { NOT_19 = (1u << SC_FIELD_COUNT) - 2 };
@@ -50,6 +53,10 @@ enum { SUMS = 1 << FZ_SC_PRODUCTS | 1 << FZ_SC_BATCH, SEVERAL = SUMS | 1 << FZ_S
     .edge = {.name = name_, .parent = parent_, .op = OP_TRANSCRIPT, .title = title_, .category = "transcript",    \
              .bug_class = class_, .location = "the Fiat-Shamir transform", .severity = severity_,                 \
              .seal = seal_prover, __VA_ARGS__}
+#define BINDING(name_, parent_, title_, class_, severity_, ...)                                                   \
+    .edge = {.name = name_, .parent = parent_, .op = OP_BINDING, .title = title_, .category = "transcript",       \
+             .bug_class = class_, .location = "the Fiat-Shamir transform", .severity = severity_,                 \
+             .seal = seal_verifier, .only_sets = NOT_19, __VA_ARGS__}
 
 /* An edge's parent is the one that a fault found through it would most likely show under too. */
 static const style styles[] = {
@@ -167,25 +174,35 @@ static const style styles[] = {
     {HASHING("transcript-values", "same-challenges", "The same challenges for messages with zeros, or of a lower degree",
              "completeness", "high", .variants = VALUE_VARIANTS, .positions = basic_values, .budget = 60),
      .content = EDGE_VALUES, .palette = BASIC},
-    {HASHING("binds-messages", "same-challenges", "Changing a message changes the later challenges", "weak-fiat-shamir",
-             "critical", .variants = 2 * ERROR_KINDS, .positions = many, .budget = 160, .only_sets = NOT_19),
-     .edit = EDIT_ONE},
-    {HASHING("binds-order", "binds-messages", "Swapping two elements or messages changes the later challenges",
-             "weak-fiat-shamir", "high", .variants = 2, .positions = many, .budget = 64, .only_sets = NOT_19),
-     .edit = EDIT_SWAP_ELEMENTS},
-    {HASHING("challenge-range", "same-challenges", "Challenges come from the whole field", "challenge-space", "high",
-             .positions = many, .budget = 32, .only_sets = NOT_19),
-     .edit = EDIT_SPREAD},
-    {HASHING("binds-context", "same-challenges", "Changing what was absorbed before changes the challenges",
-             "weak-fiat-shamir", "high", .budget = 16, .only_sets = NOT_19),
-     .edit = EDIT_CONTEXT},
-    {HASHING("binds-claim", "same-challenges", "Changing the claim changes the challenges", "weak-fiat-shamir", "high",
-             .variants = 2 * ERROR_KINDS, .budget = 32, .only_sets = NOT_19),
-     .edit = EDIT_CLAIM},
-    {HASHING("binds-shape", "same-challenges", "Changing the rounds or the degree changes the challenges",
-             "weak-fiat-shamir", "medium", .variants = 2, .budget = 20, .only_sets = NOT_19),
-     .edit = EDIT_ROUNDS},
+    {HASHING("carried-challenges", "same-challenges", "A challenge that a proof carries is not taken on trust",
+             "weak-fiat-shamir", "critical", .positions = rounds, .budget = 48),
+     .lie = WRONG_CHALLENGE},
+
+    {BINDING("steady-challenges", NULL, "The same proof gives the same challenges", "completeness", "high", .budget = 16)},
+    {BINDING("binds-messages", "steady-challenges", "Changing a message changes the later challenges", "weak-fiat-shamir",
+             "critical", .variants = 2 * ERROR_KINDS, .positions = rounds),
+     .edits = {EDIT_ONE, EDIT_BALANCED}},
+    {BINDING("binds-order", "binds-messages", "Swapping two elements or messages changes the later challenges",
+             "weak-fiat-shamir", "high", .variants = 2, .positions = rounds, .budget = 96),
+     .edits = {EDIT_SWAP_ELEMENTS, EDIT_SWAP_MESSAGES}},
+    {BINDING("message-collisions", "binds-order", "No two messages give one challenge", "weak-fiat-shamir", "high",
+             .variants = 3, .positions = two, .budget = 96),
+     .edits = {EDIT_EACH_BIT, EDIT_EACH_PLACE, EDIT_MANY}, .family = true},
+    {BINDING("challenge-range", "steady-challenges", "Challenges come from the whole field", "challenge-space", "high",
+             .positions = two, .budget = 32),
+     .edits = {EDIT_SPREAD}, .family = true},
+    {BINDING("binds-context", "steady-challenges", "Changing what was absorbed before changes the challenges",
+             "weak-fiat-shamir", "high", .budget = 16),
+     .edits = {EDIT_CONTEXT}},
+    {BINDING("binds-claim", "steady-challenges", "Changing the claim changes the challenges", "weak-fiat-shamir", "high",
+             .variants = ERROR_KINDS, .budget = 48),
+     .edits = {EDIT_CLAIM}},
+    {BINDING("binds-shape", "steady-challenges", "Changing the rounds or the degree changes the challenges",
+             "weak-fiat-shamir", "medium", .variants = 3, .budget = 96),
+     .edits = {EDIT_ROUNDS, EDIT_DEGREE, EDIT_TRADE}},
 };
+
+_Static_assert(FZ_COUNT(styles) + FZ_MAX_SIZE < FZ_MAX_EDGES, "the tally has a row for each edge and each size");
 
 const style *style_of(const fz_case *recipe) { return &styles[recipe->edge]; }
 
@@ -202,8 +219,7 @@ const fz_target *fz_describe(void) {
         .edges = edges, .edge_count = FZ_COUNT(edges),
         .probes = probes, .probe_count = FZ_COUNT(probes),
         .max_extra = 8 * GIVEN_TERM,
-        /* AFL++ goes on to n = 12 where that is cheap; lifting covers the costlier shapes too. */
-        .search_size = 7, .max_size = SC_MAX_VARIABLES,
+        .search_size = SEARCHED_VARIABLES, .max_size = SC_MAX_VARIABLES,
         .init = init, .adopt = adopt, .expect = expect, .invoke = invoke, .judge = judge,
     };
     for (size_t i = 0; i < FZ_COUNT(edges); i++) edges[i] = &styles[i].edge;

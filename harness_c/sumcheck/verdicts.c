@@ -212,14 +212,14 @@ void judge(const fz_call *call, const fz_answer *answer, fz_verdict *verdict) {
     clear_transcript(&expected, field);
 
     fz_status status = fault.len ? FZ_REFUSED : answer->status;
-    if (call->op != OP_TRANSCRIPT && !fz_no_oracle) {
+    if (call->op < OP_TRANSCRIPT && !fz_no_oracle) {
         if (!read_transcript(answer->outputs[TRANSCRIPT], field, &actual)) clear_transcript(&actual, field);
         if (call->op == OP_VERIFY) judge_decision(call, status, &actual, &expected, verdict);
         else if (status == FZ_OK || !call->params[OWN_TRANSCRIPT]) judge_proof(call, &actual, &expected, verdict);
         if (call->op != OP_VERIFY && status != FZ_OK) fz_fail(verdict, FZ_REFUSES, "refuses to prove a true claim");
     }
     verdict->expected =
-        call->op == OP_TRANSCRIPT ? answer->outputs[EARLIER] : (fz_in){words, write_transcript(&expected, words)};
+        call->op >= OP_TRANSCRIPT ? answer->outputs[EARLIER] : (fz_in){words, write_transcript(&expected, words)};
     if (fault.len && fault.data[0] >= FZ_DIFFERS && (!fz_no_oracle || fault.data[0] >= FZ_OVERRUN))
         fz_fail(verdict, (fz_outcome)fault.data[0], "%.*s", (int)fault.len - 1, fault.data + 1);
 

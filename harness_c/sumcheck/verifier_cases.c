@@ -6,7 +6,7 @@ typedef struct {
     sealing job;
     sc_wire wire;
     uint32_t rounds;
-    bool constants; /* the challenges are not ours, so only constant messages can be kept consistent */
+    uint32_t constants; /* under challenges that are not ours, so many rounds must have constant messages */
     bool zeros;
     element claim, running, earlier; /* the first claim, the latest, and the one before that */
     fz_sc_transcript *proof;
@@ -18,9 +18,7 @@ static element challenge(const forgery *f, uint32_t round) {
     return element_at(f->job.challenges, round, f->job.from.width);
 }
 
-static bool must_be_constant(const forgery *f, uint32_t round) {
-    return f->constants && (round + 1 != f->rounds || f->job.protocol->traits & FZ_SC_CHECKS_FINAL);
-}
+static bool must_be_constant(const forgery *f) { return f->proof->message_count < f->constants; }
 
 static void encode_constant(const sc_wire *wire, element sum, uint64_t *m) {
     message coefficients = {0};
@@ -31,7 +29,7 @@ static void encode_constant(const sc_wire *wire, element sum, uint64_t *m) {
 /* Any message whose g(0) + g(1) is `sum`. Each consistent proof is that of some polynomial. */
 static void compose(const forgery *f, const sc_wire *wire, element sum, uint64_t *m) {
     const source *from = &f->job.from;
-    if (must_be_constant(f, f->proof->message_count)) return encode_constant(wire, sum, m);
+    if (must_be_constant(f)) return encode_constant(wire, sum, m);
     bool edges = f->job.style->content == EDGE_VALUES;
     uint32_t variant = f->job.recipe->variant, length = sc_message_length(wire);
     for (uint32_t i = 0; i < length && !f->zeros; i++)
@@ -140,7 +138,7 @@ static void send_out_of_range(forgery *f) {
     uint64_t wide = choices[f->job.recipe->variant % FZ_COUNT(choices)];
     uint32_t length = sc_message_length(&f->wire), at = fz_below(from->rng, length * from->width);
     compose(f, &f->wire, f->running, m);
-    if (must_be_constant(f, f->proof->message_count)) wide = m[at] < top - p ? m[at] + p : wide;
+    if (must_be_constant(f)) wide = m[at] < top - p ? m[at] + p : wide;
     m[at] = wide % p;
     balance(&f->wire, m, f->running, at / from->width, !!f->wire.degree);
     send(f, m, length, &f->wire);
@@ -263,6 +261,35 @@ static void add_twin(forgery *f, const fz_call *first) {
     write_arguments(f, twin);
 }
 
+/* Sets the call's edit, and returns how many rounds must be consistent for the verifier to get to it. */
+static uint32_t plan_edit(const forgery *f, fz_call *call) {
+    const fz_case *recipe = f->job.recipe;
+    const uint8_t *edits = f->job.style->edits;
+    uint32_t kinds = (uint32_t)strnlen((const char *)edits, sizeof f->job.style->edits);
+    uint32_t edit = kinds ? edits[recipe->variant % kinds] : EDIT_NONE, round = recipe->position % f->rounds;
+    if (edit == EDIT_DEGREE && least_degree(f->job.protocol) == greatest_degree(f->job.protocol)) edit = EDIT_ROUNDS;
+    call->params[EDIT] = edit;
+    if (!takes_delta(edit)) return edit == EDIT_CONTEXT || !edit ? f->rounds : 0;
+    element delta = draw_error(&f->job.from, edit >= EDIT_EACH_BIT ? 0 : recipe->variant / kinds);
+    call->inputs[DELTA] = fz_keep(f->job.batch, delta.limb, f->job.from.width * sizeof(uint64_t));
+    if (edit == EDIT_CLAIM) return 0;
+    call->params[EDIT_ROUND] = round;
+    uint32_t length = sc_message_length(&f->wire);
+    call->params[EDIT_ELEMENT] = fz_below(f->job.from.rng, 3) ? fz_below(f->job.from.rng, length) : length - 1;
+    /* A large family is costly, so few size bytes ask for one. */
+    if (edit == EDIT_MANY) call->params[EDIT_ELEMENT] = recipe->size >= 224 ? 9 : 4;
+    return round;
+}
+
+/* A verifier's work is linear in n, so the last size bytes go all the way up, or to the round that
+ * the position names. A family of proofs has few rounds. */
+static uint32_t choose_rounds(const fz_case *recipe, const style *style) {
+    if (style->family) return 1 + recipe->position;
+    if (recipe->lifted || recipe->size < 226) return searched_size(recipe);
+    uint32_t n = recipe->size >= 252 ? 12u + 4 * (recipe->size - 252) : searched_size(recipe);
+    return n > recipe->position ? n : least(recipe->position + 1, SC_MAX_VARIABLES);
+}
+
 static uint32_t clamp(uint32_t x, uint32_t low, uint32_t high) { return x < low ? low : x > high ? high : x; }
 
 void seal_verifier(fz_batch *batch, const fz_case *recipe) {
@@ -272,25 +299,27 @@ void seal_verifier(fz_batch *batch, const fz_case *recipe) {
     fz_rng rng = {recipe->seed};
     forgery f = {.job = {batch, recipe, style, NULL, source_of((sc_field)recipe->set, &rng), {0}}, .proof = &proof};
     uint32_t key = recipe->key, width = f.job.from.width;
+    bool binding = style->edge.op == OP_BINDING;
     wanted needs = {
         .field = f.job.from.field, .variables = style->no_variables ? 0 : ANY_SIZE, .verifier = true,
-        .constants = style->constant, .traits = style->edge_challenges ? FZ_SC_CHOSEN : 0,
+        .constants = style->constant, .traits = binding ? FZ_SC_FIAT_SHAMIR : style->edge_challenges ? FZ_SC_CHOSEN : 0,
         .full_form = style->lie == DECOY_SUM || style->lie == CANCELLING,
     };
     const fz_sc_protocol *protocol = f.job.protocol = pick_protocol(&needs, &key);
-    fz_call *call = add_call(batch, OP_VERIFY, needs.field, protocol);
+    fz_call *call = add_call(batch, style->edge.op, needs.field, protocol);
     if (!protocol) return;
 
-    /* A verifier's work is linear in n, so the last size bytes go all the way up. */
-    uint32_t n = !recipe->lifted && recipe->size >= 252 ? 12u + 4 * (recipe->size - 252) : searched_size(recipe);
+    uint32_t n = choose_rounds(recipe, style);
     f.rounds = style->no_variables ? 0 : within_limits(protocol, n + !n);
     uint32_t degree = degrees[key % FZ_COUNT(degrees)];
-    if (degree == SC_MAX_DEGREE) degree -= fz_below(&rng, 8);
+    if (degree == SC_MAX_DEGREE && fz_below(&rng, 3)) degree -= 1 + fz_below(&rng, 7);
     degree = style->constant ? 0 : clamp(degree, least_degree(protocol), greatest_degree(protocol));
     f.wire = (sc_wire){needs.field, (sc_form)protocol->form, degree};
     if (!sc_message_length(&f.wire)) return;
-    bool own = !(protocol->traits & FZ_SC_CHOSEN);
-    f.constants = own && (is_full(f.wire.form) || protocol->traits & FZ_SC_CHECKS_FINAL);
+    bool own = binding || !(protocol->traits & FZ_SC_CHOSEN);
+    if (binding) f.constants = plan_edit(&f, call) * is_full(f.wire.form);
+    else if (own && protocol->traits & FZ_SC_CHECKS_FINAL) f.constants = FZ_SC_MAX_ROUNDS;
+    else if (own && is_full(f.wire.form)) f.constants = style->lie == EXTRA_ROUNDS ? FZ_SC_MAX_ROUNDS : f.rounds - !!f.rounds;
 
     clear_transcript(&proof, needs.field);
     choose_challenges(&f.job, f.rounds + (style->lie == EXTRA_ROUNDS ? 4 : 0), degree);

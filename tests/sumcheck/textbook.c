@@ -10,6 +10,7 @@ typedef struct {
 } element;
 
 static uint32_t width;
+static bool verifying;
 static bool absorbs_two; /* in coefficient form, where the verifier then checks before it draws */
 static uint64_t nonresidue;
 static const element ZERO, ONE = {{1}};
@@ -112,8 +113,10 @@ static element evaluate(const element *g, uint32_t degree, element x) {
 
 static uint64_t open_transcript(const fz_sc_session *session, element claim) {
     uint64_t state = FAULT("omits-context") ? 0 : session->seed;
-    if (!FAULT("omits-rounds")) stir(&state, session->rounds);
-    if (!FAULT("omits-degree")) stir(&state, session->degree);
+    static uint64_t opened;
+    if (FAULT("counts-transcripts")) stir(&state, opened++);
+    if (!FAULT("omits-rounds")) stir(&state, session->rounds + (FAULT("adds-up-shape") ? session->degree : 0));
+    if (!FAULT("omits-degree") && !FAULT("adds-up-shape")) stir(&state, session->degree);
     for (uint32_t i = 0; i < width && !FAULT("omits-claim"); i++) stir(&state, claim.limb[i]);
     return state;
 }
@@ -121,9 +124,11 @@ static uint64_t open_transcript(const fz_sc_session *session, element claim) {
 static void absorb(uint64_t *state, const element *message, uint32_t length) {
     uint64_t before = *state, unordered = 0;
     element total = ZERO;
-    if (FAULT("adds-up-messages")) *state = 0;
+    if (FAULT("adds-up-messages") || FAULT("absorbs-a-checksum")) *state = 0;
     for (uint32_t i = 0; i < length; i++) {
         element e = FAULT("absorbs-the-sum") ? total = add(total, message[i]) : message[i];
+        if (is(e, 0) && FAULT("skips-zeros")) continue;
+        if (FAULT("folds-words")) e.limb[0] = (uint32_t)(e.limb[0] ^ e.limb[0] >> 32);
         if (FAULT("absorbs-the-sum") || FAULT("adds-up-elements")) *state = before;
         for (uint32_t k = 1; k < width && FAULT("absorbs-sum-of-limbs"); k++)
             e.limb[0] = add1(e.limb[0], e.limb[k]), e.limb[k] = 0;
@@ -133,6 +138,7 @@ static void absorb(uint64_t *state, const element *message, uint32_t length) {
     }
     if (FAULT("adds-up-elements")) *state = unordered;
     if (FAULT("adds-up-messages")) *state += before;
+    if (FAULT("absorbs-a-checksum")) *state = stir(&before, *state & 0xFFFF);
 }
 
 static element narrow(element r) {
@@ -147,11 +153,12 @@ static element narrow(element r) {
 static element challenge(const fz_sc_session *session, uint64_t *state, const element *message, uint32_t length,
                          fz_sc_transcript *result) {
     element r = load(session->challenges, result->challenge_count, width);
-    if (session->own_transcript) {
+    if (session->own_transcript && !(verifying && FAULT("trusts-carried-challenges"))) {
         if (result->challenge_count && FAULT("forgets-earlier-messages")) *state = 0;
         if (length > 2 && FAULT("omits-last-element")) length--;
+        if (length * width > 24 && FAULT("absorbs-24-limbs")) length = 24 / width;
         if (length > 2 && absorbs_two) length = 2;
-        absorb(state, message, length);
+        if (result->challenge_count < 16 || !FAULT("absorbs-16-rounds")) absorb(state, message, length);
         uint64_t squeezed = *state;
         for (uint32_t k = 0; k < width; k++) r.limb[k] = stir(&squeezed, k) % p;
         r = narrow(r);
@@ -184,6 +191,7 @@ static element sum_of_products(const fz_sc_polynomial *polynomial, element *cons
 static void round_polynomial(const fz_sc_polynomial *polynomial, element *const *tables, size_t pairs, size_t step,
                              size_t gap, element *g) {
     uint32_t products = polynomial->product_count > 32 && FAULT("32-products") ? 32 : polynomial->product_count;
+    if (pairs == 4096 && FAULT("one-size")) pairs--;
     if ((pairs == 16 && FAULT("vector-tail")) || (pairs > 8192 && FAULT("parallel-split"))) pairs--;
     for (const fz_sc_product *product = polynomial->products; product < polynomial->products + products; product++)
         for (size_t k = 0; k < pairs; k++) {
@@ -223,6 +231,7 @@ static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session,
                        fz_sc_transcript *result) {
     enter_field(session->field);
     absorbs_two = self->form == FZ_SC_COEFFICIENTS && FAULT("absorbs-two-coefficients");
+    verifying = false;
     if (FAULT("extension") && nonresidue == 3) nonresidue = 11;
     size_t size = (size_t)1 << session->variables;
     element *tables[64];
@@ -271,6 +280,7 @@ static element errors;
 
 static bool sum_is_right(const fz_sc_session *session, uint32_t round, element sum, element claim) {
     if (round + 1 == session->rounds && FAULT("skips-last-sum")) return true;
+    if (round == 20 && FAULT("skips-round-20")) return true;
     if (p > 19 && is(claim, 0) && FAULT("trusts-zero-claim")) return true;
     if (p > 19 && equal(sum, sub(ZERO, claim)) && FAULT("ignores-sign")) return true;
     element gap = sub(sum, claim);
@@ -287,6 +297,7 @@ static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session
     uint64_t state = open_transcript(session, claim);
     uint32_t length = session->degree + is_full(self->form), taken = 0;
     errors = ZERO;
+    verifying = true;
     if (!proof->message_count && session->rounds && p > 19 && is(claim, 0) && FAULT("zero-needs-no-proof")) return FZ_OK;
     if (proof->message_count < session->rounds && !FAULT("allows-fewer-rounds")) return FZ_REFUSED;
     if (proof->message_count > session->rounds && !FAULT("allows-more-rounds")) return FZ_REFUSED;

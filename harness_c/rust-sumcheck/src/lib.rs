@@ -65,6 +65,7 @@ pub const BINDS_SHAPE: u32 = 8;
 pub const PARTIAL: u32 = 16;
 pub const CHECKS_FINAL: u32 = 32;
 pub const LOWER_DEGREE: u32 = 64;
+pub const SHARED_VERIFIER: u32 = 128;
 
 pub enum Stop {
     /// The library returned an error.
