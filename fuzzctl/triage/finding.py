@@ -8,7 +8,6 @@ from fuzzctl.triage.trial import Feature, Frame, Kind, Mark
 
 FORMAT = 1
 SIZES_APART = 4  # one fault starts at nearer sizes than this, whatever the width of a vector
-ENOUGH = 6  # failures from which to say what they have in common
 
 
 class Standing(StrEnum):
@@ -30,6 +29,7 @@ class Evidence:
     sudden: bool = False  # at that size, every case does
     mark: Mark = ""  # the one value that is wrong, if it is always the same
     tells: tuple[Feature, ...] = ()  # oracle features that set its failures apart
+    deciders: tuple[Feature, ...] = ()  # the plain edge fails just when it has one of these
     site: tuple[Frame, ...] = ()
     stateful: bool = False  # the failing call passes on its own
     incidental: bool = False  # met by an edge about state, though one call is enough
@@ -39,11 +39,6 @@ class Evidence:
     def weak(self) -> bool:
         """Most cases of its edge pass, so the edge may only have met the fault by chance."""
         return self.failed * 2 < self.tried
-
-    @property
-    def foretold(self) -> bool:
-        """The plain edge fails now and then, and just when the oracle sees one of `tells`."""
-        return not self.lineage and self.weak and self.failed >= ENOUGH and bool(self.tells)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -64,17 +64,20 @@ def explains(owner: Finding, other: Finding) -> bool:
     # A failure that no reseeding brought back, under an edge that builds on the owner's.
     if theirs.tried and not theirs.failed and owner.edge in theirs.passed_by:
         return True
-    if theirs.odd or theirs.foretold or set(ours.tells).isdisjoint(theirs.tells):
+    if theirs.odd or theirs.deciders:
         return False
-    # The oracle saw the very event that the owner's cases aim at, or that decides them.
-    return theirs.weak or ours.foretold
+    # The oracle saw the event that decides the owner's cases, or in a rare failure that they aim at.
+    events = ours.tells if theirs.weak else ours.deciders
+    return not set(events).isdisjoint(theirs.tells)
 
 
 def _spoil_other_values(one: Evidence, other: Evidence) -> bool:
     """One always spoils a single value, and the other does not spoil just that. A number may vary
     with set or size, but a place that is counted from both ends keeps one of its two."""
-    if one.weak or other.weak or (one.lineage and not (one.mark and other.mark)):
+    if one.weak or other.weak:
         return False
+    if not (one.mark and other.mark):  # a lone mark is trusted once larger cases have borne it out
+        return one.mark != other.mark and one.least_size > 0
     ours, theirs = (re.split(r"(\d+)", each.mark) for each in (one, other))
     moved = sum(map(ne, ours[1::2], theirs[1::2]))
     return ours[::2] != theirs[::2] or (moved > 1 and not one.lineage)

@@ -16,7 +16,7 @@ from fuzzctl.engine.case import LIFTED, Case
 from fuzzctl.engine.values import Demand, Edge
 from fuzzctl.triage import hooks
 from fuzzctl.triage.bench import Bench
-from fuzzctl.triage.finding import ENOUGH, Evidence
+from fuzzctl.triage.finding import Evidence
 from fuzzctl.triage.trial import Feature, Kind, Mark, Step, Symptom, Trial
 
 FIRST, USUAL, MOST = 12, 48, 1536  # cases a side; each round doubles
@@ -24,6 +24,7 @@ SLOW_CASE = 0.2  # seconds; for such, the first round is a third as long
 USUAL_BUDGET, MOST_BUDGET = 8.0, 0.4  # CPU seconds to reach USUAL cases, and to go beyond
 CLEAR = 1e-5  # many edges are each asked several times, so chance must be far off
 LIKELY = 0.01  # enough at the end, against an ancestor that never failed
+ENOUGH = 6  # failures from which to say what they have in common
 ROOMY, COSTLY = 5, 16  # sizes at which an answer holds many values, and a sample takes seconds
 
 # The same for every failure, so that the ancestors' cases are run once.
@@ -254,19 +255,24 @@ class _Inquiry:
         step = self._trial.showing(self._symptom)
         marks = {other.mark for _, other in sample.failing} | {step.mark if step else ""}
         mark = marks.pop()
+        failing = [trial for trial, _ in sample.failing]
         if base.edge == root.edge:
             evidence = self._with_onset(evidence, base)
+            if evidence.weak and sample.failed >= ENOUGH:
+                evidence = replace(evidence, deciders=_tells(failing, usual, tolerated=0))
         return replace(
             evidence,
             odd=self._odd and base.edge == root.edge,
             mark=mark if mark and not marks and self._stays_single(base) else "",
-            tells=_tells([self._trial, *(trial for trial, _ in sample.failing)], usual),
+            tells=_tells([self._trial, *failing], usual, (len(usual) - 1) // 10),
         )
 
 
-def _tells(failing: Sequence[Trial], passing: Sequence[Trial]) -> tuple[Feature, ...]:
+def _tells(
+    failing: Sequence[Trial], passing: Sequence[Trial], tolerated: int
+) -> tuple[Feature, ...]:
     """Features that few passing cases have, of the probes where each failure has such a one."""
     common = Counter(feature for trial in passing for feature in trial.features)
-    unusual = [{f for f in trial.features if common[f] * 10 < len(passing)} for trial in failing]
+    unusual = [{f for f in trial.features if common[f] <= tolerated} for trial in failing]
     probes = set.intersection(*({probe for probe, _ in features} for features in unusual))
     return tuple(sorted({f for features in unusual for f in features if f[0] in probes}))
