@@ -75,8 +75,10 @@ def own_cost(scratch: Path) -> None:
     idle = engine.load(_compiled(Path(__file__).with_name("stopwatch.c"), scratch / "idle.so"))
     for edge in ("plain", "monomials"):
         for field, name in enumerate(engine.sets):
-            ran, spent, peak = _largest(idle, edge, field, seed=3)
-            print(f"| {edge} | {name} | as {ran} | {spent:.2f} s | {peak} MiB |")
+            runs = sorted(_largest(idle, edge, field, seed) for seed in (3, 4, 5))
+            (_, least, _), (ran, usual, _), (_, most, _) = runs
+            spent, peak = f"{usual:.2f} s ({least:.2f}–{most:.2f})", max(run[2] for run in runs)
+            print(f"| {edge} | {name} | as {ran} | {spent} | {peak} MiB |")
 
 
 def whole_case(scratch: Path) -> None:

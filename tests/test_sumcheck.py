@@ -211,6 +211,16 @@ def test_lifting_reaches_a_fault_that_needs_a_large_table(engine, libraries):
         assert (verdict.call.params["variables"], verdict.outcome) == (n, outcome)
 
 
+@pytest.mark.parametrize("name", ["monomials", "many-terms", "cancelling-terms"])
+def test_large_tables_from_monomials_agree_with_the_oracles_closed_form(engine, libraries, name):
+    subject = load(engine, libraries["textbook"])
+    [edge] = [edge for edge in engine.edges if edge.name == name]
+    for field in (0, 4, 5):
+        case = Case(edge.index, field, size=17, lift=LIFTED, seed=field)
+        [verdict] = engine.run(subject, engine.prepare(bytes(case)))
+        assert (verdict.call.params["variables"], verdict.outcome) == (17, Outcome.PASS)
+
+
 def test_stored_calls_stay_small_at_every_size(engine, libraries):
     load(engine, libraries["textbook"])
     for edge in engine.edges:

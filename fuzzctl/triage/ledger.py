@@ -66,7 +66,7 @@ def explains(owner: Finding, other: Finding) -> bool:
         return True
     if theirs.odd or theirs.deciders:
         return False
-    # The oracle saw the event that decides the owner's cases, or in a rare failure that they aim at.
+    # The oracle saw the event that decides the owner's cases or, in a rare failure, their aim.
     events = ours.tells if theirs.weak else ours.deciders
     return not set(events).isdisjoint(theirs.tells)
 

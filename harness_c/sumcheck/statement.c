@@ -110,7 +110,7 @@ static struct {
     uint64_t checksum;
 } loaded;
 
-enum { HUGE_PAGE = 1 << 21 };
+enum { HUGE_PAGE = 1 << 21, BLOCK_VARIABLES = 14 };
 
 static void *allocate(size_t bytes) {
     void *memory = malloc(bytes ? bytes : 1);
@@ -165,6 +165,22 @@ static uint64_t scaled(fz_rng *rng, uint64_t bound) {
     return (uint64_t)((unsigned __int128)fz_next(rng) * bound >> 64);
 }
 
+/* Block by block, each from the terms that do not vanish on it. Lean's copy then stays in the cache. */
+static void tabulate_monomials(sc_field field, uint32_t n, const multilinear *m, uint64_t *table) {
+    uint32_t low = least(n, BLOCK_VARIABLES), *masks = allocate(m->count * sizeof *masks);
+    uint64_t *values = allocate(stored_limbs(m) * sizeof *values);
+    for (uint64_t block = 0; block < 1u << (n - low); block++) {
+        sc_multilinear part = {.kind = SC_MONOMIALS, .masks = masks, .values = values};
+        for (uint32_t t = 0; t < m->count; t++) {
+            if (m->masks[t] >> low & ~block) continue;
+            masks[part.terms] = m->masks[t] % (1u << low);
+            put_element(values, part.terms++, m->width, element_at(m->values, t, m->width));
+        }
+        if (sc_tabulate(field, low, &part, table + (block << low) * m->width) != SC_OK) abort();
+    }
+    free(masks), free(values);
+}
+
 static const uint64_t *table_of(uint32_t index) {
     if (loaded.tables[index]) return loaded.tables[index];
     const statement *s = &loaded.statement;
@@ -179,11 +195,11 @@ static const uint64_t *table_of(uint32_t index) {
             size_t pick = m.kind == TABLE ? i >> m.parameter & (m.count - 1) : scaled(&rng, m.count);
             for (uint32_t k = 0; k < m.width; k++) table[i * m.width + k] = m.values[pick * m.width + k];
         }
+    } else if (m.kind == MONOMIALS) {
+        tabulate_monomials(m.width == 1 ? prime_field(s->field) : s->field, s->n, &m, table);
     } else {
         sc_multilinear view = for_oracle(index);
-        sc_field field = view.base ? prime_field(s->field) : s->field;
-        view.base = 0;
-        if (sc_tabulate(field, s->n, &view, table) != SC_OK) abort();
+        if (sc_tabulate(s->field, s->n, &view, table) != SC_OK) abort();
     }
     return loaded.tables[index] = table;
 }
