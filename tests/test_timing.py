@@ -170,6 +170,8 @@ DSA_HARMLESS = [
     ("rounding.c", "*a0 = a - (a1 << D);", "if (a - (a1 << D) < 0) sink = 1;", "public"),
     ("poly.c", "t[1] = GAMMA1 - a->coeffs[4 * i + 1];",
      "if (a->coeffs[4 * i + 1] > 0) sink = 1;", "public"),
+    ("poly.c", "t[2] = GAMMA1 - a->coeffs[4 * i + 2];",
+     "if (a->coeffs[4 * i] < 0 && a->coeffs[4 * i] < table[2] - GAMMA1) sink = 1;", "public"),
 ]  # fmt: skip
 
 

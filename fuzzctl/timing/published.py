@@ -53,10 +53,23 @@ class Forecast:
     def explains(self, sites: set[Site]) -> bool:
         """Each copy of a line by itself, or all of them together."""
         copies = [{site} for site in sites if self.reaches({site})]
-        return all(map(self._fits, copies)) or self._fits(sites)
+        turning = [copy for copy in copies if not self._follows_on(copy)]
+        return (bool(turning) and all(map(self._fits, turning))) or self._fits(sites)
+
+    def _counts(self, sites: set[Site]) -> tuple[list[int], list[int]]:
+        return (
+            [sum(run.executed[site] for site in sites) for run in self._runs],
+            [sum(run.taken[site] for site in sites) for run in self._runs],
+        )
+
+    def _predicts(self, counts: Sequence[int]) -> bool:
+        return len(set(counts)) >= _LEAST_DISTINCT and _pattern(counts) in self._patterns
 
     def _fits(self, sites: set[Site]) -> bool:
-        executed = {sum(run.executed[site] for site in sites) for run in self._runs}
-        taken = [sum(run.taken[site] for site in sites) for run in self._runs]
-        varied = len(executed) == 1 and len(set(taken)) >= _LEAST_DISTINCT
-        return varied and _pattern(taken) in self._patterns
+        executed, taken = self._counts(sites)
+        return len(set(executed)) == 1 and self._predicts(taken)
+
+    def _follows_on(self, sites: set[Site]) -> bool:
+        """The second half of a range check: a public test leads to it, and it never turns."""
+        executed, taken = self._counts(sites)
+        return (taken == executed or not any(taken)) and self._predicts(executed)
