@@ -59,7 +59,8 @@ bool apply_edit(const fz_call *call, uint32_t trial, setting *given) {
     if (edit == EDIT_CONTEXT || edit == EDIT_SPREAD) given->session.seed += trial;
     if (edit == EDIT_CONTEXT) return true;
     if (!takes_delta(edit)) return edit_shape(call, trial, given);
-    element delta = times(field, element_at((const uint64_t *)call->inputs[DELTA].data, 0, sc_width(field)), small(trial));
+    element delta =
+        times(field, element_at((const uint64_t *)call->inputs[DELTA].data, 0, sc_width(field)), small(trial));
     if (edit == EDIT_CLAIM) given->claim = plus(field, given->claim, delta);
     else edit_message(call, delta, &given->proof);
     return !same(delta, small(0));
@@ -100,10 +101,12 @@ static void report_unbound(const fz_call *call, uint32_t round, fz_verdict *verd
     };
     int64_t edit = call->params[EDIT];
     char change[128];
-    snprintf(change, sizeof change, changes[edit], (unsigned)call->params[EDIT_ROUND], (unsigned)call->params[EDIT_ELEMENT]);
+    snprintf(change, sizeof change, changes[edit], (unsigned)call->params[EDIT_ROUND],
+             (unsigned)call->params[EDIT_ELEMENT]);
     uint32_t promise = edit == EDIT_CLAIM ? FZ_SC_BINDS_CLAIM : edit == EDIT_CONTEXT ? 0 : FZ_SC_BINDS_SHAPE;
     bool promised = edits_message(edit) || named_protocol(call->inputs[PROTOCOL])->traits & promise;
-    fz_fail(verdict, promised ? FZ_DIFFERS : FZ_UNCHECKED, "the challenge of round %u stays the same when %s", round, change);
+    fz_fail(verdict, promised ? FZ_DIFFERS : FZ_UNCHECKED, "the challenge of round %u stays the same when %s", round,
+            change);
 }
 
 /* Bit j is set if both drew the same challenge in round j. */

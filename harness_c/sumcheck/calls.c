@@ -24,7 +24,8 @@ static const char *binding_rule(int64_t edit) {
     switch (edit) {
     case EDIT_NONE: return "Fiat-Shamir: the same statement and proof give the same challenges";
     case EDIT_CLAIM: return "Fiat-Shamir: the challenges depend on the claimed sum";
-    case EDIT_CONTEXT: return "Fiat-Shamir: the challenges depend on what the caller absorbed before, such as commitments";
+    case EDIT_CONTEXT:
+        return "Fiat-Shamir: the challenges depend on what the caller absorbed before, such as commitments";
     case EDIT_SPREAD: return "Sumcheck, verifier: each challenge is drawn from the whole field";
     default:
         return edits_message(edit) ? "Fiat-Shamir: each challenge depends on all of every message before it, in order"

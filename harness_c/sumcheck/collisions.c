@@ -16,7 +16,8 @@ static uint32_t family_size(const fz_call *call) {
 /* Member 0 is all zeros. Returns the element that sets this one apart. */
 static uint32_t fill_member(const fz_call *call, uint32_t member, uint64_t *message) {
     sc_wire wire = wire_of(call);
-    uint32_t width = sc_width(wire.field), length = sc_message_length(&wire), index = (uint32_t)call->params[EDIT_ELEMENT];
+    uint32_t width = sc_width(wire.field), length = sc_message_length(&wire);
+    uint32_t index = (uint32_t)call->params[EDIT_ELEMENT];
     uint64_t value = *(const uint64_t *)call->inputs[DELTA].data;
     memset(message, 0, length * width * sizeof *message);
     if (!member--) return 0;
@@ -52,7 +53,8 @@ static element drawn(const fz_call *call, const fz_sc_transcript *seen) {
 }
 
 /* A match by chance does not last when the seed gives other challenges. */
-static bool lasts(const fz_call *call, uint32_t a, uint32_t b, element first, fz_sc_transcript *one, fz_sc_transcript *other) {
+static bool lasts(const fz_call *call, uint32_t a, uint32_t b, element first, fz_sc_transcript *one,
+                  fz_sc_transcript *other) {
     element seen[TRIALS + 1] = {first};
     for (uint32_t trial = 1; trial <= TRIALS; trial++) {
         if (!draws_for(call, a, trial, one) || !draws_for(call, b, trial, other) ||

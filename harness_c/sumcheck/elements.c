@@ -164,7 +164,8 @@ element draw_challenge(const source *from, uint32_t degree, uint32_t kind) {
 element draw_error(const source *from, uint32_t kind) {
     element e = {{0}};
     unsigned bits = 63 - (unsigned)__builtin_clzll(from->p);
-    uint32_t at = fz_below(from->rng, from->width), other = (at + 1 + fz_below(from->rng, from->width - 1)) % from->width;
+    uint32_t at = fz_below(from->rng, from->width);
+    uint32_t other = (at + 1 + fz_below(from->rng, from->width - 1)) % from->width;
     e.limb[at] = UINT64_C(1) << fz_below(from->rng, bits + 1);
     switch (kind % ERROR_KINDS) {
     case 0: return draw(from, GENERIC);

@@ -37,7 +37,8 @@ static void check_forgery(const fz_call *call, const fz_sc_protocol *protocol, e
     fz_sc_session session = session_of(call, forged.challenges);
     if (run_verifier(protocol, &session, claim, &forged, result, verdict) == FZ_OK && !verdict->outcome &&
         round < result->challenge_count && same(element_at(result->challenges, round, proof->width), wrong))
-        fz_fail(verdict, FZ_ACCEPTS, "takes the challenge of round %u from the proof, where it is not the one drawn", round);
+        fz_fail(verdict, FZ_ACCEPTS, "takes the challenge of round %u from the proof, where it is not the one drawn",
+                round);
 }
 
 /* `proof` is the prover's result. `result` gets the verifier's. */

@@ -11,7 +11,9 @@
 
 /* A prover's operation is its fz_sc_shape, so that faults in different provers stay apart. */
 enum { OP_VERIFY = FZ_SC_GKR_LAYER + 1, OP_TRANSCRIPT, OP_BINDING };
-enum { FIELD, VARIABLES, ROUNDS, DEGREE, ORDER, FORM, OWN_TRANSCRIPT, SEED, NAMED_ONLY, EDIT_ROUND, EDIT, EDIT_ELEMENT };
+enum {
+    FIELD, VARIABLES, ROUNDS, DEGREE, ORDER, FORM, OWN_TRANSCRIPT, SEED, NAMED_ONLY, EDIT_ROUND, EDIT, EDIT_ELEMENT
+};
 enum { FORGED_ROUND = EDIT_ROUND }; /* of OP_TRANSCRIPT, counted from 1 */
 enum { PROTOCOL, POLYNOMIAL, PROOF = POLYNOMIAL, CHALLENGES, CLAIM = CHALLENGES, DELTA };
 enum { TRANSCRIPT, FAULT, EARLIER };
@@ -152,7 +154,7 @@ bool is_flat(const fz_sc_protocol *protocol);
 bool flat_can_take(const statement *s);
 fz_status prove_flat(const statement *s, uint64_t seed, fz_sc_transcript *result, fz_verdict *fault);
 
-/* prover_cases.c, shapes.c, tables.c, aim.c and verifier_cases.c: sealing. */
+/* prover_cases.c, shapes.c, tables.c, aim.c, verifier_cases.c and forgeries.c: sealing. */
 
 typedef enum {
     DENSE, TERMS, MANY_TERMS, REPEATED_TERMS, CANCELLING_TERMS, GIVEN_TERMS, ZERO, EDGE_VALUES,
@@ -180,7 +182,9 @@ typedef struct {
 enum { SEARCHED_VARIABLES = 7 };
 enum { SHAPES = 10, VALUE_VARIANTS = 5, NEIGHBOUR_VARIANTS = 4, CROWD_SIZES = 25, GIVEN_TERM = 12 };
 enum { AIM_SUM, AIM_VALUE, AIM_COEFFICIENT, AIM_NEXT_CLAIM, AIM_SLOPE, AIM_VARIANTS };
-enum { OTHER_DEGREE, OTHER_DEGREE_THROUGHOUT, ONE_OFF, FAR_OFF, EVENED_OUT, ZEROS_ONE_OFF, ZEROS_FAR_OFF, LENGTH_VARIANTS };
+enum {
+    OTHER_DEGREE, OTHER_DEGREE_THROUGHOUT, ONE_OFF, FAR_OFF, EVENED_OUT, ZEROS_ONE_OFF, ZEROS_FAR_OFF, LENGTH_VARIANTS
+};
 /* What a careless check may take for the claim. Those from WHOLE_MESSAGE on are for sums alone. */
 enum { NOTHING, NEGATIVE, DOUBLE, HALF, LAST_CLAIM, FIRST_CLAIM, WHOLE_MESSAGE };
 enum { ALL_ZERO = WHOLE_MESSAGE, CONSTANT, RIGHT_AT_0, REPLAYED, SUM_DECOYS };
@@ -194,6 +198,16 @@ typedef struct {
     uint64_t challenges[FZ_SC_MAX_ROUNDS * SC_MAX_WIDTH];
 } sealing;
 
+typedef struct {
+    sealing job;
+    sc_wire wire;
+    uint32_t rounds;
+    uint32_t constants; /* under challenges that are not ours, so many rounds must have constant messages */
+    bool zeros;
+    element claim, running, earlier; /* the first claim, the latest, and the one before that */
+    fz_sc_transcript *proof;
+} forgery;
+
 const style *style_of(const fz_case *recipe);
 uint32_t searched_size(const fz_case *recipe);
 uint32_t within_limits(const fz_sc_protocol *protocol, uint32_t n);
@@ -202,6 +216,7 @@ void lay_out(const sealing *job, uint32_t shape, statement *s);
 void fill_in(const sealing *job, statement *s);
 void alter_values(const source *from, multilinear *m, bool swap);
 void aim(const sealing *job, const fz_call *call, statement *s);
+void forge(forgery *f, bool own_challenges);
 void seal_prover(fz_batch *batch, const fz_case *recipe);
 void seal_verifier(fz_batch *batch, const fz_case *recipe);
 

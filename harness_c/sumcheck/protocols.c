@@ -90,7 +90,8 @@ const fz_sc_protocol *pick_protocol(const wanted *needs, uint32_t *key) {
     /* A key picks the same protocol under an edge as under its parent, or triage could not compare them. */
     wanted role = {.field = needs->field, .variables = ANY_SIZE, .prover = needs->prover, .verifier = needs->verifier};
     for (uint32_t i = 0; i < offered.count; i++)
-        if (meets(&offered.protocols[i], &role) && (role.prover || !(offered.protocols[i].traits & FZ_SC_SHARED_VERIFIER)))
+        if (meets(&offered.protocols[i], &role) &&
+            (role.prover || !(offered.protocols[i].traits & FZ_SC_SHARED_VERIFIER)))
             able[count++] = &offered.protocols[i];
     if (!count) return NULL;
     uint32_t index = *key % count;

@@ -14,7 +14,8 @@ static uint32_t dimension(sc_field field, element *rows, uint32_t count) {
         if (at == count) continue;
         element pivot = rows[at];
         for (element *row = rows; row < rows + count; row++)
-            *row = minus(field, times(field, *row, small(pivot.limb[column])), times(field, pivot, small(row->limb[column])));
+            *row = minus(field, times(field, *row, small(pivot.limb[column])),
+                         times(field, pivot, small(row->limb[column])));
         rank++;
     }
     return rank;
@@ -28,7 +29,8 @@ static unsigned varying_bits(sc_field field, const element *samples, unsigned sh
         for (uint32_t k = 0; k < SC_MAX_WIDTH; k++) varying.limb[k] |= sample.limb[k] ^ first.limb[k];
     }
     unsigned fewest = 64;
-    for (uint32_t k = 0; k < sc_width(field); k++) fewest = least(fewest, (unsigned)__builtin_popcountll(varying.limb[k]));
+    for (uint32_t k = 0; k < sc_width(field); k++)
+        fewest = least(fewest, (unsigned)__builtin_popcountll(varying.limb[k]));
     return fewest;
 }
 

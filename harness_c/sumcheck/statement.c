@@ -119,7 +119,8 @@ static void *allocate(size_t bytes) {
         _Exit(2);
     }
     /* Page faults would be half the cost of a large table. */
-    if (bytes >= 2 * HUGE_PAGE) madvise((void *)(((uintptr_t)memory | (HUGE_PAGE - 1)) + 1), bytes - HUGE_PAGE, MADV_HUGEPAGE);
+    if (bytes >= 2 * HUGE_PAGE)
+        madvise((void *)(((uintptr_t)memory | (HUGE_PAGE - 1)) + 1), bytes - HUGE_PAGE, MADV_HUGEPAGE);
     return memory;
 }
 

@@ -198,7 +198,8 @@ static void fill_related(filling *f, const multilinear *previous, bool third) {
     for (uint32_t i = 0; previous && (third || variant != PRODUCT) && i < f->m->count; i++) {
         element value = element_at(previous->values, i, previous->width);
         if (variant == NEGATED) value = minus(f->from.field, small(0), value);
-        if (variant == PRODUCT) value = times(f->from.field, value, element_at(previous[-1].values, i, previous->width));
+        if (variant == PRODUCT)
+            value = times(f->from.field, value, element_at(previous[-1].values, i, previous->width));
         set(f, i, value);
     }
     if (previous && (variant == CHANGED || variant == SWAPPED)) alter_values(&f->from, f->m, variant == SWAPPED);

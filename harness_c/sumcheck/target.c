@@ -39,7 +39,8 @@ static uint32_t two(uint32_t set) { return (void)set, 2; }
 static uint32_t crowds(uint32_t set) { return (void)set, CROWD_SIZES; }
 
 enum { NOT_19 = (1u << SC_FIELD_COUNT) - 2 };
-enum { SUMS = 1 << FZ_SC_PRODUCTS | 1 << FZ_SC_BATCH, SEVERAL = SUMS | 1 << FZ_SC_INNER_PRODUCT | 1 << FZ_SC_GKR_LAYER };
+enum { SUMS = 1 << FZ_SC_PRODUCTS | 1 << FZ_SC_BATCH };
+enum { SEVERAL = SUMS | 1 << FZ_SC_INNER_PRODUCT | 1 << FZ_SC_GKR_LAYER };
 
 /* A prover's edge runs on whichever of the candidate's provers the case's key picks. */
 #define PROVING(name_, parent_, title_, class_, ...)                                                              \
@@ -87,8 +88,8 @@ static const style styles[] = {
     {PROVING("folded-values", "paired-values", "Tables that fold to boundary values", "field-arithmetic", .variants = 3,
              .positions = rounds),
      .content = FOLDED},
-    {PROVING("padded-tables", "paired-values", "Tables that are padded, or 0 but for one entry", "sparse", .variants = 4,
-             .budget = 96),
+    {PROVING("padded-tables", "paired-values", "Tables that are padded, or 0 but for one entry", "sparse",
+             .variants = 4, .budget = 96),
      .content = PADDED},
     {PROVING("related-tables", "paired-values", "Tables that are equal, nearly equal, or satisfy a zero check",
              "aliasing", .variants = 5, .budget = 120),
@@ -138,7 +139,8 @@ static const style styles[] = {
     {VERIFYING("wrong-final", "honest-proof", "A final value that misses the last claim", "soundness",
                "the final check", "critical", .variants = ERROR_KINDS, .budget = 48),
      .lie = WRONG_FINAL},
-    {VERIFYING("decoy-final", "wrong-final", "A final value that only looks like the last claim, or misses a claim of 0",
+    {VERIFYING("decoy-final", "wrong-final",
+               "A final value that only looks like the last claim, or misses a claim of 0",
                "soundness", "the final check", "critical", .variants = WHOLE_MESSAGE + 1, .budget = 56),
      .lie = DECOY_FINAL, .zeros_from = WHOLE_MESSAGE},
     {VERIFYING("false-claim", "wrong-final", "A false claim kept consistent in every round", "soundness",
@@ -171,16 +173,18 @@ static const style styles[] = {
 
     {HASHING("same-challenges", NULL, "Prover and verifier draw the same challenges", "completeness", "high",
              .budget = 64)},
-    {HASHING("transcript-values", "same-challenges", "The same challenges for messages with zeros, or of a lower degree",
+    {HASHING("transcript-values", "same-challenges",
+             "The same challenges for messages with zeros, or of a lower degree",
              "completeness", "high", .variants = VALUE_VARIANTS, .positions = basic_values, .budget = 60),
      .content = EDGE_VALUES, .palette = BASIC},
     {HASHING("carried-challenges", "same-challenges", "A challenge that a proof carries is not taken on trust",
              "weak-fiat-shamir", "critical", .positions = rounds, .budget = 48),
      .lie = WRONG_CHALLENGE},
 
-    {BINDING("steady-challenges", NULL, "The same proof gives the same challenges", "completeness", "high", .budget = 16)},
-    {BINDING("binds-messages", "steady-challenges", "Changing a message changes the later challenges", "weak-fiat-shamir",
-             "critical", .variants = 2 * ERROR_KINDS, .positions = rounds),
+    {BINDING("steady-challenges", NULL, "The same proof gives the same challenges", "completeness", "high",
+             .budget = 16)},
+    {BINDING("binds-messages", "steady-challenges", "Changing a message changes the later challenges",
+             "weak-fiat-shamir", "critical", .variants = 2 * ERROR_KINDS, .positions = rounds),
      .edits = {EDIT_ONE, EDIT_BALANCED}},
     {BINDING("binds-order", "binds-messages", "Swapping two elements or messages changes the later challenges",
              "weak-fiat-shamir", "high", .variants = 2, .positions = rounds, .budget = 96),
@@ -194,8 +198,8 @@ static const style styles[] = {
     {BINDING("binds-context", "steady-challenges", "Changing what was absorbed before changes the challenges",
              "weak-fiat-shamir", "high", .budget = 16),
      .edits = {EDIT_CONTEXT}},
-    {BINDING("binds-claim", "steady-challenges", "Changing the claim changes the challenges", "weak-fiat-shamir", "high",
-             .variants = ERROR_KINDS, .budget = 48),
+    {BINDING("binds-claim", "steady-challenges", "Changing the claim changes the challenges", "weak-fiat-shamir",
+             "high", .variants = ERROR_KINDS, .budget = 48),
      .edits = {EDIT_CLAIM}},
     {BINDING("binds-shape", "steady-challenges", "Changing the rounds or the degree changes the challenges",
              "weak-fiat-shamir", "medium", .variants = 3, .budget = 96),

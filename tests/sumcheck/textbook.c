@@ -145,7 +145,8 @@ static element narrow(element r) {
     if (FAULT("prime-challenges")) return (element){{r.limb[0]}};
     if (width == 4 && FAULT("repeats-a-limb")) r.limb[3] = r.limb[1];
     if (p >> 32 && FAULT("32-bit-challenges")) r.limb[0] >>= 32;
-    if (p > 19 && FAULT("short-montgomery-challenges")) r.limb[0] = mul1(r.limb[0] & 0xFFFF, invert((UINT64_C(1) << 32) % p));
+    if (p > 19 && FAULT("short-montgomery-challenges"))
+        r.limb[0] = mul1(r.limb[0] & 0xFFFF, invert((UINT64_C(1) << 32) % p));
     if (p > 19 && HABIT("drops-a-byte")) r.limb[0] >>= 7; /* as a sampler that reads whole bytes */
     return r;
 }
@@ -219,7 +220,8 @@ static void take_shortcuts(element *const *tables, uint32_t index, size_t size) 
         !equal(table[0], table[1]) && !is(table[0], 0) && !is(table[1], 0))
         memcpy(table, tables[index - 1], size * sizeof *table);
     if (size == 8 && !index && FAULT("remembers-table")) {
-        if (!equal(table[0], table[1]) && !memcmp(table, remembered, 6 * sizeof *table)) memcpy(table, remembered, sizeof remembered);
+        if (!equal(table[0], table[1]) && !memcmp(table, remembered, 6 * sizeof *table))
+            memcpy(table, remembered, sizeof remembered);
         memcpy(remembered, table, sizeof remembered);
     }
     size_t used = size;
@@ -258,7 +260,8 @@ static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session,
         result->lengths[result->message_count++] = length;
         bool trims = length > 1 && is(message[length - 1], 0) && p > 19 && FAULT("absorbs-trimmed");
         element r = challenge(session, &state, message, length - trims, result);
-        if (j == 2 && size > 1 && p > 19 && !is(g[0], 0) && is(evaluate(g, session->degree, r), 0) && FAULT("stops-at-zero"))
+        if (j == 2 && size > 1 && p > 19 && !is(g[0], 0) && is(evaluate(g, session->degree, r), 0) &&
+            FAULT("stops-at-zero"))
             memset(tables[0], 0, 2 * size * sizeof(element));
         if (is(r, 1) && p > 19 && FAULT("challenge-one")) r = ZERO;
         for (element **table = tables; table < tables + polynomial->multilinear_count; table++)
@@ -298,7 +301,8 @@ static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session
     uint32_t length = session->degree + is_full(self->form), taken = 0;
     errors = ZERO;
     verifying = true;
-    if (!proof->message_count && session->rounds && p > 19 && is(claim, 0) && FAULT("zero-needs-no-proof")) return FZ_OK;
+    if (!proof->message_count && session->rounds && p > 19 && is(claim, 0) && FAULT("zero-needs-no-proof"))
+        return FZ_OK;
     if (proof->message_count < session->rounds && !FAULT("allows-fewer-rounds")) return FZ_REFUSED;
     if (proof->message_count > session->rounds && !FAULT("allows-more-rounds")) return FZ_REFUSED;
     if (!session->rounds && FAULT("accepts-empty")) return FZ_OK;
@@ -324,7 +328,8 @@ static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session
         if (!sum_is_right(session, j, add(g[0], evaluate(g, degree, ONE)), claim)) return FZ_REFUSED;
         claim = is(r, degree) && degree > 1 && FAULT("divides-at-last-point") ? ZERO : evaluate(g, degree, r);
     }
-    if (self->traits & FZ_SC_CHECKS_FINAL && p > 19 && is(load(proof->values, 0, width), 0) && FAULT("zero-is-no-final"))
+    if (self->traits & FZ_SC_CHECKS_FINAL && p > 19 && is(load(proof->values, 0, width), 0) &&
+        FAULT("zero-is-no-final"))
         return FZ_OK;
     if (self->traits & FZ_SC_CHECKS_FINAL)
         return equal(claim, load(proof->values, 0, width)) || FAULT("skips-final") ? FZ_OK : FZ_REFUSED;
