@@ -361,6 +361,7 @@ def test_a_mistake_in_the_json_is_named(change, message):
     [
         ('{"field": 19, "table": [1, 2], "protocol": "MLSumCheck"}', 2, 'only "MLSumcheck", "IP'),
         ('{"field": 19, "table": [1, 2], "protocol": "GKRRoundSumcheck"}', 2, "does not take"),
+        ('// mine\n{"field": 19, "table": [1, 2]}', 2, "not valid JSON"),
         ('{"field": 19, "table": [1, 2], "table": [3, 4]}', 2, "'table' appears twice"),
         ('[{"field": 19, "table": [1, 2]}, {"field": "M31", "table": [3, 4]}]', 0, "over M31"),
         (
@@ -372,8 +373,8 @@ def test_a_mistake_in_the_json_is_named(change, message):
     ],
 )
 def test_replay_passes_over_nothing_that_was_written(fuzzctl, tmp_path, text, status, words):
-    (tmp_path / "case.json").write_text(text)
-    done = fuzzctl("replay", tmp_path / "case.json")
+    (tmp_path / "case.txt").write_text(text)
+    done = fuzzctl("replay", tmp_path / "case.txt")
     assert done.returncode == status
     assert words in " ".join((done.stdout + done.stderr).split())
 

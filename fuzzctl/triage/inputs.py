@@ -1,6 +1,7 @@
 """Reads what `replay` is given: cases, folders, finding ids, and calls as JSON."""
 
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,7 @@ from fuzzctl.triage.finding import Finding
 from fuzzctl.triage.watch import history, is_case_file
 
 MAX_BYTES = 1 << 30
+_LIKE_JSON = re.compile(r'\A[{[][^"]*"|{\s*"\w+"\s*:')
 _SHAPE = 'A call is {"function": NAME, "inputs": {NAME: HEX}, "params": {NAME: NUMBER}}.'
 
 
@@ -112,12 +114,12 @@ def _in_file(path: Path) -> list[Input]:
 def _parse(label: str, data: bytes, named_json: bool) -> Iterator[Input]:
     if len(data) > MAX_BYTES:
         raise UserError(f"{label} is larger than {MAX_BYTES >> 30} GiB.")
-    # Any bytes are a case, so they count as JSON only if they are text that opens like it.
+    # Any bytes are a case, so they count as JSON only if they are text that looks like it.
     try:
         text = data.decode(json.detect_encoding(data)).strip()
     except UnicodeDecodeError:
         text = ""
-    if not named_json and not (text[:1] in ("{", "[") and '"' in text and "\0" not in text):
+    if not named_json and not (_LIKE_JSON.search(text) and "\0" not in text):
         yield Input(label, Case.parse(data))
         return
     try:
