@@ -85,6 +85,11 @@ TEXTBOOK_FAULTS = {
     "adds-up-shape": ("binds-shape", DIFFERS),
     "trusts-carried-challenges": ("carried-challenges", ACCEPTS),
     "absorbs-24-limbs": ("binds-messages", DIFFERS),
+    "absorbs-4-bits-of-rounds": ("binds-shape", DIFFERS),
+    "panics-hashing": ("binds-messages", Outcome.CRASH),
+    "no-rounds-no-count": ("too-many-rounds", UNCHECKED),
+    "ignores-empty-tail": ("too-many-rounds", UNCHECKED),
+    "last-challenge-one": ("partial-run", DIFFERS),
     "omits-context": ("binds-context", UNCHECKED),
     "omits-claim": ("binds-claim", DIFFERS),
     "omits-rounds": ("binds-shape", DIFFERS),
@@ -186,6 +191,22 @@ def test_a_write_into_several_tables_is_always_an_overrun(engine, libraries):
         ("plain", Outcome.OVERRUN),
         ("related-tables", Outcome.OVERRUN),
     }
+
+
+def test_a_transcript_may_leave_out_what_the_claim_fixes(engine, libraries):
+    names = {edge.name for edge in engine.edges if edge.category == "transcript"}
+    subject = load(engine, libraries["textbook"], "omits-what-the-claim-fixes")
+    assert not findings(engine, subject, names)
+
+
+def test_collisions_show_in_a_transcript_that_takes_no_seed(engine, libraries):
+    subject = load(engine, libraries["textbook"], "skips-zeros,omits-context")
+    assert findings(engine, subject, {"message-collisions"})
+
+
+def test_an_unbound_degree_shows_among_few_degrees(engine, tmp_path):
+    library = compile_candidate(tmp_path, "textbook", "-DONE_PROTOCOL", "-DTOP_DEGREE=2", "-O0")
+    assert findings(engine, load(engine, library, "omits-degree"), {"binds-shape"})
 
 
 def test_a_sampler_that_reads_whole_bytes_is_no_finding(engine, libraries):

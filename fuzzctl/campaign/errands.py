@@ -16,6 +16,7 @@ from fuzzctl.folder import write_atomically
 
 SHARE = 0.1  # of the campaign's core time, for each kind of errand
 LIFTED_AT_ONCE = 48
+SIMPLE_KEYS = 16  # enough to pick each part of a candidate
 SANITIZED_AT_ONCE = 500
 SANITIZER_SLICE = 0.5  # seconds
 OVERDUE = 240  # seconds after which a size that is still unvisited goes ahead whatever it costs
@@ -93,6 +94,7 @@ class _Size:
     entrant: Entrant
     size: int
     visits: int = 0
+    begun: int = 0
     seconds: float = 0.0
     overrun: float = 0.0  # how far its visits went past their slices: the cost of single cases
     busy: bool = False
@@ -144,7 +146,7 @@ class Lifter:
         return 2 * max(self._overrun(below), 0.0005) if below else 0.0
 
     def _visit(self, name: str, account: _Size) -> Errand:
-        cases = [account.seeds.pop()] if account.seeds else self._lift(account.size)
+        cases = [account.seeds.pop()] if account.seeds else self._lift(account)
         place = workplace(self.plan, name)
         files = [place / str(index) for index in range(len(cases))]
         for file, case in zip(files, cases, strict=True):
@@ -157,6 +159,7 @@ class Lifter:
             # The floor keeps the cheapest sizes from becoming a stream of new processes.
             self._debt += max(seconds, share / 2 if account.visits else 0) - expected
             account.visits += 1
+            account.begun += begun
             account.seconds += max(seconds, time_slice)
             account.overrun += max(seconds - time_slice, 0)
             account.busy = False
@@ -167,12 +170,16 @@ class Lifter:
         self._debt += expected
         return errand
 
-    def _lift(self, size: int) -> list[bytes]:
+    def _lift(self, account: _Size) -> list[bytes]:
+        """So few large cases run that every other is plain, with the simplest keys in turn."""
         corpus, cases = self.plan.corpus, []
-        for index in random.choices(range(len(corpus)), k=LIFTED_AT_ONCE):
+        picks = random.choices(range(len(corpus)), k=LIFTED_AT_ONCE)
+        for turn, index in enumerate(picks, account.begun):
             case = Case.parse(corpus.file(index).read_bytes())
             seed = random.choice((case.seed, random.getrandbits(64)))
-            cases.append(bytes(replace(case, size=size, lift=LIFTED, seed=seed)))
+            if turn % 2 == 0:
+                case = Case(set=case.set, key=(account.size + turn // 2) % SIMPLE_KEYS)
+            cases.append(bytes(replace(case, size=account.size, lift=LIFTED, seed=seed)))
         return cases
 
 

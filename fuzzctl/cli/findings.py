@@ -19,6 +19,9 @@ def command(
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="A campaign; by default the latest.")
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="DIR", help="The same, as `run` names it.")
+    ] = None,
     ids: Annotated[
         list[str] | None,
         typer.Option("--id", metavar="ID", help="Show this one in full. Repeatable."),
@@ -35,7 +38,7 @@ def command(
     from fuzzctl.triage import show, store
     from fuzzctl.triage.standing import campaign_findings
 
-    campaign = Folder.open(folder)
+    campaign = Folder.open(folder or out)
     root = campaign.root
 
     def chosen(accepted: Path | None) -> list[store.Finding]:

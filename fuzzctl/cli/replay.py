@@ -20,7 +20,9 @@ def command(
     ],
     candidate: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Run on this candidate instead. Repeatable."),
+        typer.Option(
+            "--candidate", "-c", metavar="NAME", help="Run on this candidate instead. Repeatable."
+        ),
     ] = None,
     harness: Annotated[
         list[str] | None, typer.Option(metavar="CMD", help="Run on this JSON-line harness instead.")
@@ -29,7 +31,8 @@ def command(
         str | None, typer.Option(metavar="NAME", help="For a case outside a campaign.")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The campaign that holds the ids.")
+        Path | None,
+        typer.Option("--out", "-o", metavar="DIR", help="The campaign that holds the ids."),
     ] = None,
     timeout: Annotated[
         float | None,

@@ -15,6 +15,8 @@ from fuzzctl.triage import store
 from fuzzctl.triage.finding import SIZES_APART, Evidence, Finding, Standing
 from fuzzctl.triage.trial import Frame, Kind, Step
 
+LARGE = 8  # a size that no vector's width explains
+
 Identity = tuple[object, ...]
 
 
@@ -35,6 +37,8 @@ def name(finding: Finding) -> str:
     word = "stateful" if finding.evidence.stateful else finding.edge
     if finding.state is Standing.FLAKY:
         word = "flaky"
+    elif finding.evidence.sudden and finding.evidence.least_size >= LARGE:
+        word, parts = "large", (*parts, "large")  # or a baseline would take it for a small one
     elif site:
         word, places = "crash", [frame.function or frame.file for frame in site]
         if finding.kind is Kind.HANG:

@@ -97,7 +97,8 @@ static const char *expect_binding(fz_call *call, const fz_sc_transcript *proof) 
                  in_range(wire.field, proof->messages, message_offset(proof, proof->message_count));
     for (uint32_t j = 0; j < proof->message_count; j++) whole &= proof->lengths[j] == sc_message_length(&wire);
     if (!whole) return "the proof must have the right shape, and values in range";
-    if (params[EDIT_ROUND] >= params[ROUNDS] || (params[EDIT] != EDIT_MANY && params[EDIT_ELEMENT] >= *proof->lengths))
+    if (params[EDIT_ROUND] >= params[ROUNDS] ||
+        (edits_message(params[EDIT]) && params[EDIT] != EDIT_MANY && params[EDIT_ELEMENT] >= *proof->lengths))
         return "the proof has no such element to edit";
     if (takes_delta(params[EDIT]) && !holds_elements(call, DELTA, 1)) return "delta must be one field element";
     call->reason = binding_rule(params[EDIT]);

@@ -14,7 +14,7 @@ static uint32_t family_size(const fz_call *call) {
 }
 
 /* Member 0 is all zeros. Returns the element that sets this one apart. */
-static uint32_t fill_member(const fz_call *call, uint32_t member, uint64_t *message) {
+static uint32_t fill_member(const fz_call *call, uint32_t member, uint32_t scale, uint64_t *message) {
     sc_wire wire = wire_of(call);
     uint32_t width = sc_width(wire.field), length = sc_message_length(&wire);
     uint32_t index = (uint32_t)call->params[EDIT_ELEMENT];
@@ -22,11 +22,11 @@ static uint32_t fill_member(const fz_call *call, uint32_t member, uint64_t *mess
     memset(message, 0, length * width * sizeof *message);
     if (!member--) return 0;
     if (call->params[EDIT] == EDIT_EACH_BIT) {
-        message[index * width + value % width] = UINT64_C(1) << member;
+        message[index * width + value % width] = times(wire.field, small(UINT64_C(1) << member), small(scale)).limb[0];
         return index;
     }
     if (call->params[EDIT] == EDIT_EACH_PLACE) {
-        message[member] = value;
+        message[member] = times(wire.field, small(value), small(scale)).limb[0];
         return member / width;
     }
     fz_rng rng = {value + ((uint64_t)member << 32)};
@@ -34,7 +34,6 @@ static uint32_t fill_member(const fz_call *call, uint32_t member, uint64_t *mess
     return 0;
 }
 
-/* If the verifier turns the member down before it draws, its sum is put right. */
 static bool draws_for(const fz_call *call, uint32_t member, uint32_t trial, fz_sc_transcript *seen) {
     static setting given;
     sc_wire wire = wire_of(call);
@@ -42,8 +41,7 @@ static bool draws_for(const fz_call *call, uint32_t member, uint32_t trial, fz_s
     given.session.seed += trial;
     uint64_t *message = given.proof.messages + message_offset(&given.proof, (uint32_t)call->params[EDIT_ROUND]);
     element sum = is_full(wire.form) ? message_sum(&wire, message) : small(0);
-    uint32_t index = fill_member(call, member, message);
-    if (draws(call, &given, seen)) return true;
+    uint32_t index = fill_member(call, member, 2 * trial + 1, message);
     balance(&wire, message, sum, index, 0);
     return draws(call, &given, seen);
 }
@@ -52,7 +50,7 @@ static element drawn(const fz_call *call, const fz_sc_transcript *seen) {
     return element_at(seen->challenges, (size_t)call->params[EDIT_ROUND], seen->width);
 }
 
-/* A match by chance does not last when the seed gives other challenges. */
+/* A match by chance does not last when the seed, or the scale of the values, gives other challenges. */
 static bool lasts(const fz_call *call, uint32_t a, uint32_t b, element first, fz_sc_transcript *one,
                   fz_sc_transcript *other) {
     element seen[TRIALS + 1] = {first};

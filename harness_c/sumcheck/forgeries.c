@@ -153,12 +153,13 @@ static void tell(forgery *f, lie kind) {
     bool lengths = kind == TOO_LONG || kind == TOO_SHORT;
     bool everywhere = lengths && recipe->variant == OTHER_DEGREE_THROUGHOUT;
     uint32_t evening = lengths && recipe->variant == EVENED_OUT ? (at + 1) % f->rounds : at;
-    if (kind == EXTRA_ROUNDS) sent += step * (1 + recipe->variant / 2);
+    if (kind == EXTRA_ROUNDS) sent += step * (1 + recipe->variant / 2 % 2);
     if (kind == MISSING_ROUNDS) sent = recipe->variant % 2 ? 0 : sent - step;
 
     element at_the_end = f->running;
     for (uint32_t j = 0; j < sent; j++) {
-        if (j == at || everywhere) send_lie(f, kind);
+        if (j >= f->rounds && recipe->variant == EMPTY_EXTRA) add_message(f->proof, f->claim.limb, 0);
+        else if (j == at || everywhere) send_lie(f, kind);
         else send_lie(f, j != evening ? HONEST : kind == TOO_LONG ? TOO_SHORT : TOO_LONG);
         if (j < f->rounds) at_the_end = f->running;
     }

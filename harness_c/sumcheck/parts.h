@@ -30,7 +30,8 @@ enum {
 
 static inline bool takes_proof(uint32_t op) { return op == OP_VERIFY || op == OP_BINDING; }
 static inline bool edits_message(int64_t edit) { return edit >= EDIT_ONE; }
-static inline bool takes_delta(int64_t edit) { return edits_message(edit) || edit == EDIT_CLAIM; }
+static inline bool edits_shape(int64_t edit) { return edit >= EDIT_ROUNDS && edit <= EDIT_TRADE; }
+static inline bool takes_delta(int64_t edit) { return edit && edit != EDIT_CONTEXT; }
 static inline uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 /* elements.c: arithmetic for building cases, and the values at which it tends to break. */
@@ -185,6 +186,7 @@ enum { AIM_SUM, AIM_VALUE, AIM_COEFFICIENT, AIM_NEXT_CLAIM, AIM_SLOPE, AIM_VARIA
 enum {
     OTHER_DEGREE, OTHER_DEGREE_THROUGHOUT, ONE_OFF, FAR_OFF, EVENED_OUT, ZEROS_ONE_OFF, ZEROS_FAR_OFF, LENGTH_VARIANTS
 };
+enum { EMPTY_EXTRA = 4, ONLY_EXTRA, EXTRA_VARIANTS };
 /* What a careless check may take for the claim. Those from WHOLE_MESSAGE on are for sums alone. */
 enum { NOTHING, NEGATIVE, DOUBLE, HALF, LAST_CLAIM, FIRST_CLAIM, WHOLE_MESSAGE };
 enum { ALL_ZERO = WHOLE_MESSAGE, CONSTANT, RIGHT_AT_0, REPLAYED, SUM_DECOYS };

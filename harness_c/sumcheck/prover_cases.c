@@ -117,6 +117,8 @@ void seal_prover(fz_batch *batch, const fz_case *recipe) {
     uint32_t degree = is_gkr(job.protocol) ? 2 : s.degree, rounds = s.n;
     if (style->partial && s.n > 1) rounds = 1 + recipe->position % (s.n - 1);
     choose_challenges(&job, s.n, degree);
+    if (style->partial && recipe->variant)
+        put_element(job.challenges, rounds - 1, job.from.width, draw_challenge(&job.from, degree, fz_below(&rng, 256)));
     fill_in(&job, &s);
 
     fz_call *call = add_call(batch, transcript ? OP_TRANSCRIPT : job.protocol->shape, s.field, job.protocol);

@@ -36,6 +36,7 @@ static uint32_t montgomery_values(uint32_t set) { return palette_size((sc_field)
 static uint32_t rounds(uint32_t set) { return (void)set, SC_MAX_VARIABLES; }
 static uint32_t many(uint32_t set) { return (void)set, 248; }
 static uint32_t two(uint32_t set) { return (void)set, 2; }
+static uint32_t five(uint32_t set) { return (void)set, 5; }
 static uint32_t crowds(uint32_t set) { return (void)set, CROWD_SIZES; }
 
 enum { NOT_19 = (1u << SC_FIELD_COUNT) - 2 };
@@ -107,7 +108,8 @@ static const style styles[] = {
      .no_variables = true},
     {PROVING("degree-zero", "plain", "A constant, or a sum of no products", "degenerate", .variants = 2, .budget = 8),
      .constant = true},
-    {PROVING("partial-run", "plain", "Fewer rounds than variables", "partial", .positions = rounds, .budget = 48),
+    {PROVING("partial-run", "edge-challenges", "Fewer rounds than variables", "partial", .variants = 2,
+             .positions = rounds, .budget = 96),
      .partial = true},
     {PROVING("own-challenges", "plain", "Proofs under the candidate's own transcript", "round-polynomial",
              .budget = 96),
@@ -156,7 +158,7 @@ static const style styles[] = {
                "high", .variants = 4, .budget = 32),
      .lie = MISSING_ROUNDS, .zeros_from = 2},
     {VERIFYING("too-many-rounds", "too-few-rounds", "A proof that goes on", "proof-shape", "the number of rounds",
-               "medium", .variants = 4, .budget = 24),
+               "medium", .variants = EXTRA_VARIANTS, .budget = 72),
      .lie = EXTRA_ROUNDS},
     {VERIFYING("out-of-range", "honest-proof", "A value at or above the modulus", "encoding",
                "the encoding of elements", "low", .variants = 4, .positions = rounds, .budget = 48),
@@ -202,7 +204,7 @@ static const style styles[] = {
              "high", .variants = ERROR_KINDS, .budget = 48),
      .edits = {EDIT_CLAIM}},
     {BINDING("binds-shape", "steady-challenges", "Changing the rounds or the degree changes the challenges",
-             "weak-fiat-shamir", "medium", .variants = 3, .budget = 96),
+             "weak-fiat-shamir", "medium", .variants = 3, .positions = five, .budget = 120),
      .edits = {EDIT_ROUNDS, EDIT_DEGREE, EDIT_TRADE}},
 };
 

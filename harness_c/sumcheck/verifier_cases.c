@@ -28,10 +28,11 @@ static uint32_t plan_edit(const forgery *f, fz_call *call) {
     uint32_t edit = kinds ? edits[recipe->variant % kinds] : EDIT_NONE, round = recipe->position % f->rounds;
     if (edit == EDIT_DEGREE && least_degree(f->job.protocol) == greatest_degree(f->job.protocol)) edit = EDIT_ROUNDS;
     call->params[EDIT] = edit;
-    if (!takes_delta(edit)) return edit == EDIT_CONTEXT || !edit ? f->rounds : 0;
-    element delta = draw_error(&f->job.from, edit >= EDIT_EACH_BIT ? 0 : recipe->variant / kinds);
+    if (!takes_delta(edit)) return f->rounds;
+    element delta = draw_error(&f->job.from, edit >= EDIT_EACH_BIT || edits_shape(edit) ? 0 : recipe->variant / kinds);
     call->inputs[DELTA] = fz_keep(f->job.batch, delta.limb, f->job.from.width * sizeof(uint64_t));
-    if (edit == EDIT_CLAIM) return 0;
+    if (edits_shape(edit)) call->params[EDIT_ELEMENT] = 1 << recipe->position; /* past a truncated count too */
+    if (!edits_message(edit)) return 0;
     call->params[EDIT_ROUND] = round;
     uint32_t length = sc_message_length(&f->wire);
     call->params[EDIT_ELEMENT] = fz_below(f->job.from.rng, 3) ? fz_below(f->job.from.rng, length) : length - 1;
@@ -59,8 +60,9 @@ void seal_verifier(fz_batch *batch, const fz_case *recipe) {
     forgery f = {.job = {batch, recipe, style, NULL, source_of((sc_field)recipe->set, &rng), {0}}, .proof = &proof};
     uint32_t key = recipe->key, width = f.job.from.width;
     bool binding = style->edge.op == OP_BINDING;
+    bool no_rounds = style->no_variables || (style->lie == EXTRA_ROUNDS && recipe->variant == ONLY_EXTRA);
     wanted needs = {
-        .field = f.job.from.field, .variables = style->no_variables ? 0 : ANY_SIZE, .verifier = true,
+        .field = f.job.from.field, .variables = no_rounds ? 0 : ANY_SIZE, .verifier = true,
         .constants = style->constant, .traits = binding ? FZ_SC_FIAT_SHAMIR : style->edge_challenges ? FZ_SC_CHOSEN : 0,
         .full_form = style->lie == DECOY_SUM || style->lie == CANCELLING,
     };
@@ -69,7 +71,7 @@ void seal_verifier(fz_batch *batch, const fz_case *recipe) {
     if (!protocol) return;
 
     uint32_t n = choose_rounds(recipe, style);
-    f.rounds = style->no_variables ? 0 : within_limits(protocol, n + !n);
+    f.rounds = no_rounds ? 0 : within_limits(protocol, n + !n);
     uint32_t degree = degrees[key % FZ_COUNT(degrees)];
     if (degree == SC_MAX_DEGREE && fz_below(&rng, 3)) degree -= 1 + fz_below(&rng, 7);
     degree = style->constant ? 0 : clamp(degree, least_degree(protocol), greatest_degree(protocol));

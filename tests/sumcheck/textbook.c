@@ -10,7 +10,7 @@ typedef struct {
 } element;
 
 static uint32_t width;
-static bool verifying;
+static bool verifying, implies_second;
 static bool absorbs_two; /* in coefficient form, where the verifier then checks before it draws */
 static uint64_t nonresidue;
 static const element ZERO, ONE = {{1}};
@@ -115,7 +115,8 @@ static uint64_t open_transcript(const fz_sc_session *session, element claim) {
     uint64_t state = FAULT("omits-context") ? 0 : session->seed;
     static uint64_t opened;
     if (FAULT("counts-transcripts")) stir(&state, opened++);
-    if (!FAULT("omits-rounds")) stir(&state, session->rounds + (FAULT("adds-up-shape") ? session->degree : 0));
+    if (!FAULT("omits-rounds")) stir(&state, session->rounds % (FAULT("absorbs-4-bits-of-rounds") ? 16 : 64) +
+                                               (FAULT("adds-up-shape") ? session->degree : 0));
     if (!FAULT("omits-degree") && !FAULT("adds-up-shape")) stir(&state, session->degree);
     for (uint32_t i = 0; i < width && !FAULT("omits-claim"); i++) stir(&state, claim.limb[i]);
     return state;
@@ -127,7 +128,7 @@ static void absorb(uint64_t *state, const element *message, uint32_t length) {
     if (FAULT("adds-up-messages") || FAULT("absorbs-a-checksum")) *state = 0;
     for (uint32_t i = 0; i < length; i++) {
         element e = FAULT("absorbs-the-sum") ? total = add(total, message[i]) : message[i];
-        if (is(e, 0) && FAULT("skips-zeros")) continue;
+        if ((is(e, 0) && FAULT("skips-zeros")) || (i == 1 && implies_second)) continue;
         if (FAULT("folds-words")) e.limb[0] = (uint32_t)(e.limb[0] ^ e.limb[0] >> 32);
         if (FAULT("absorbs-the-sum") || FAULT("adds-up-elements")) *state = before;
         for (uint32_t k = 1; k < width && FAULT("absorbs-sum-of-limbs"); k++)
@@ -232,6 +233,7 @@ static void take_shortcuts(element *const *tables, uint32_t index, size_t size) 
 static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session, const fz_sc_polynomial *polynomial,
                        fz_sc_transcript *result) {
     enter_field(session->field);
+    implies_second = self->form == FZ_SC_VALUES && HABIT("omits-what-the-claim-fixes");
     absorbs_two = self->form == FZ_SC_COEFFICIENTS && FAULT("absorbs-two-coefficients");
     verifying = false;
     if (FAULT("extension") && nonresidue == 3) nonresidue = 11;
@@ -263,6 +265,7 @@ static fz_status prove(const fz_sc_protocol *self, const fz_sc_session *session,
         if (j == 2 && size > 1 && p > 19 && !is(g[0], 0) && is(evaluate(g, session->degree, r), 0) &&
             FAULT("stops-at-zero"))
             memset(tables[0], 0, 2 * size * sizeof(element));
+        if (is(r, 1) && p > 19 && j + 1 == session->rounds && size > 1 && FAULT("last-challenge-one")) r = ZERO;
         if (is(r, 1) && p > 19 && FAULT("challenge-one")) r = ZERO;
         for (element **table = tables; table < tables + polynomial->multilinear_count; table++)
             for (size_t k = 0; k < size; k++) {
@@ -295,6 +298,7 @@ static bool sum_is_right(const fz_sc_session *session, uint32_t round, element s
 static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session, const uint64_t *claimed,
                         const fz_sc_transcript *proof, fz_sc_transcript *result) {
     enter_field(session->field);
+    implies_second = self->form == FZ_SC_VALUES && HABIT("omits-what-the-claim-fixes");
     absorbs_two = self->form == FZ_SC_COEFFICIENTS && FAULT("absorbs-two-coefficients");
     element claim = load(claimed, 0, width);
     uint64_t state = open_transcript(session, claim);
@@ -304,6 +308,10 @@ static fz_status verify(const fz_sc_protocol *self, const fz_sc_session *session
     if (!proof->message_count && session->rounds && p > 19 && is(claim, 0) && FAULT("zero-needs-no-proof"))
         return FZ_OK;
     if (proof->message_count < session->rounds && !FAULT("allows-fewer-rounds")) return FZ_REFUSED;
+    if (session->own_transcript && session->rounds > 12 && FAULT("panics-hashing")) strcpy(result->panic, "no room");
+    if (proof->message_count > session->rounds && !session->rounds && FAULT("no-rounds-no-count")) return FZ_OK;
+    if (proof->message_count > session->rounds && !proof->lengths[session->rounds] && FAULT("ignores-empty-tail"))
+        return FZ_OK;
     if (proof->message_count > session->rounds && !FAULT("allows-more-rounds")) return FZ_REFUSED;
     if (!session->rounds && FAULT("accepts-empty")) return FZ_OK;
     for (uint32_t j = 0; j < proof->message_count; j++) {
@@ -349,10 +357,14 @@ static fz_status verify_once(const fz_sc_protocol *self, const fz_sc_session *se
     return known ? FZ_OK : status;
 }
 
+#ifndef TOP_DEGREE
+#define TOP_DEGREE FZ_SC_MAX_DEGREE
+#endif
+
 enum { OWN = FZ_SC_FIAT_SHAMIR | FZ_SC_BINDS_CLAIM | FZ_SC_BINDS_SHAPE | FZ_SC_PARTIAL, BOTH = OWN | FZ_SC_CHOSEN };
 #define PROTOCOL(shape, order, form, traits, least_degree)                                                       \
     {#shape " " #order " " #form, FZ_SC_##shape, FZ_SC_##order##_FIRST, FZ_SC_##form, traits, 0xFF, 0,              \
-     FZ_SC_##shape >= FZ_SC_GKR_PRODUCT ? 16 : 24, least_degree, FZ_SC_MAX_DEGREE, NULL, prove, verify_once}
+     FZ_SC_##shape >= FZ_SC_GKR_PRODUCT ? 16 : 24, least_degree, TOP_DEGREE, NULL, prove, verify_once}
 
 static const fz_sc_protocol protocols[] = {
     PROTOCOL(PRODUCTS, LOW, VALUES, BOTH | FZ_SC_CHECKS_FINAL, 0),
