@@ -167,9 +167,8 @@ def _proof(
     return rounds, {"proof": bytes(words.Transcript(messages, challenges, final)), "claim": claim}
 
 
-def _written(data: Mapping[str, Any]) -> Written:
-    # Each by itself first, since msgspec's path would leave out the name.
-    parts = data.get("multilinears")
+def _blame_by_name(parts: object) -> None:
+    """Raises for a faulty multilinear, since msgspec's path would leave out its name."""
     for name, part in parts.items() if isinstance(parts, dict) else ():
         if not isinstance(part, dict):
             raise _mistake(f"{name} must be an object with one of `monomials`, `table` and `eq`")
@@ -177,15 +176,15 @@ def _written(data: Mapping[str, Any]) -> Written:
             msgspec.convert(part, Multilinear)
         except msgspec.ValidationError as error:
             raise _mistake(f"in {name}, {error}") from None
-    try:
-        return msgspec.convert(data, Written)
-    except msgspec.ValidationError as error:
-        raise _mistake(str(error)) from None
 
 
 def read_calls(data: Mapping[str, Any], _engine: object = None) -> list[Call]:
     """Without a `protocol`, the engine restates the call for the first that can take it."""
-    written = _written(data)
+    try:
+        written = msgspec.convert(data, Written)
+    except msgspec.ValidationError as error:
+        _blame_by_name(data.get("multilinears"))
+        raise _mistake(str(error)) from None
     field = _field(written.field)
     challenges = _elements(written.challenges or (), field, "`challenges`")
     own = written.challenges is None

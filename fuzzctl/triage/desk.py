@@ -207,8 +207,9 @@ class Desk:
         if not 0 < least <= step.size - SIZES_APART or self._met[key] >= LOOKS_PER_SIZE:
             return False
         [small] = bench.run([replace(case, lift=LIFTED, size=least + SIZES_APART - 1)])
-        self._met[key] += not small.showing(step.symptom)
-        return not small.showing(step.symptom)
+        passes = not small.showing(step.symptom)
+        self._met[key] += passes
+        return passes
 
     def _stands_out(self, key: object, bench: Bench, case: Case, symptom: Symptom) -> bool:
         """Whether it fails on every seed, unlike the fault that its edge's failures were so far."""
